@@ -1,0 +1,72 @@
+// Storage that must exist exactly once in a process, which a header alone can't provide.
+
+#include "CTidings.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+tidings_padded_word tidings_moment_storage = {1};
+
+// MARK: Per-thread state
+
+_Thread_local void *tidings_thread_state_storage;
+
+static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t exit_key;
+static void (*destroy_thread_state)(void *);
+
+static void thread_did_exit(void *state) {
+  tidings_thread_state_storage = NULL;
+  __atomic_load_n(&destroy_thread_state, __ATOMIC_RELAXED)(state);
+}
+
+static void make_exit_key(void) {
+  if (pthread_key_create(&exit_key, thread_did_exit) != 0) {
+    tidings_write_error_line("Tidings: the process has no thread-specific key left.");
+    abort();
+  }
+}
+
+void tidings_set_thread_state(void *state, void (*destroy)(void *)) {
+  __atomic_store_n(&destroy_thread_state, destroy, __ATOMIC_RELAXED);
+  pthread_once(&exit_key_once, make_exit_key);
+  pthread_setspecific(exit_key, state);
+  tidings_thread_state_storage = state;
+}
+
+// MARK: Locks
+
+enum { lock_bits = 7 };
+
+static struct {
+  _Alignas(128) pthread_mutex_t mutex;
+} locks[1 << lock_bits] = {[0 ...(1 << lock_bits) - 1] = {PTHREAD_MUTEX_INITIALIZER}};
+
+static pthread_mutex_t *mutex_for(const void *address) {
+  // Multiplicative hashing spreads neighbouring allocations over the table.
+  return &locks[((uint64_t)(uintptr_t)address * 0x9E3779B97F4A7C15u) >> (64 - lock_bits)].mutex;
+}
+
+void tidings_lock(const void *address) { pthread_mutex_lock(mutex_for(address)); }
+
+void tidings_unlock(const void *address) { pthread_mutex_unlock(mutex_for(address)); }
+
+// MARK: The rest
+
+// Trying a weak reference would answer this too, but that traps for a dying NSObject, and slows
+// every later retain of a living object.
+#if defined(__APPLE__)
+#include <objc/message.h>
+#include <objc/runtime.h>
+
+bool tidings_is_dying(void *object) {
+  return !((BOOL (*)(void *, SEL))objc_msgSend)(object, sel_registerName("allowsWeakReference"));
+}
+#else
+extern bool swift_isDeallocating(void *object);
+
+bool tidings_is_dying(void *object) { return swift_isDeallocating(object); }
+#endif
+
+void tidings_write_error_line(const char *line) { fprintf(stderr, "%s\n", line); }

@@ -1,0 +1,71 @@
+// What Swift can't express on the oldest supported systems: atomics, a thread-local and statically
+// initialised locks. Apart from tidings_is_dying, Linux and Darwin compile the same code.
+
+#ifndef CTIDINGS_H
+#define CTIDINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// MARK: Atomics
+
+static inline uint64_t tidings_load(const uint64_t *_Nonnull word) {
+  return __atomic_load_n(word, __ATOMIC_SEQ_CST);
+}
+
+static inline void tidings_store(uint64_t *_Nonnull word, uint64_t value) {
+  __atomic_store_n(word, value, __ATOMIC_RELEASE);
+}
+
+static inline uint64_t tidings_fetch_or(uint64_t *_Nonnull word, uint64_t bits) {
+  return __atomic_fetch_or(word, bits, __ATOMIC_SEQ_CST);
+}
+
+static inline uint64_t tidings_fetch_and(uint64_t *_Nonnull word, uint64_t bits) {
+  return __atomic_fetch_and(word, bits, __ATOMIC_SEQ_CST);
+}
+
+static inline uint64_t tidings_add(uint64_t *_Nonnull word, uint64_t amount) {
+  return __atomic_add_fetch(word, amount, __ATOMIC_SEQ_CST);
+}
+
+static inline bool tidings_replace(uint64_t *_Nonnull word, uint64_t expected, uint64_t value) {
+  return __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_SEQ_CST);
+}
+
+// MARK: The process-wide counter behind Moment
+
+// Padded, so that no other data shares the cache line that every send reads.
+typedef struct {
+  _Alignas(128) uint64_t value;
+} tidings_padded_word;
+
+extern tidings_padded_word tidings_moment_storage;
+
+static inline uint64_t *_Nonnull tidings_moment(void) { return &tidings_moment_storage.value; }
+
+// MARK: Per-thread state
+
+extern _Thread_local void *_Nullable tidings_thread_state_storage;
+
+static inline void *_Nullable tidings_thread_state(void) { return tidings_thread_state_storage; }
+
+// Sets this thread's state. `destroy` receives it when the thread exits, and must be the same
+// function in every call.
+void tidings_set_thread_state(void *_Nonnull state, void (*_Nonnull destroy)(void *_Nonnull));
+
+// MARK: Locks
+
+// Lock and unlock the mutex that `address` hashes to. The address is never dereferenced.
+void tidings_lock(const void *_Nonnull address);
+void tidings_unlock(const void *_Nonnull address);
+
+// MARK: The rest
+
+// Whether the object's deinit has begun.
+bool tidings_is_dying(void *_Nonnull object);
+
+void tidings_write_error_line(const char *_Nonnull line);
+
+#endif

@@ -1,0 +1,137 @@
+/// What became of a post to a ``Mailbox``.
+public enum PostResult: Sendable {
+  /// The value will be delivered, unless the source or its actor dies first.
+  case accepted
+  /// The mailbox is at its capacity. The value was not taken.
+  case full
+  /// The source or its actor has died. The value was not taken.
+  case closed
+}
+
+/// The way into a source from other threads.
+///
+/// ```swift
+/// let inbox = Mailbox(setting: title, as: server)
+/// Task.detached { inbox.post("From afar") }
+/// ```
+///
+/// Make it on the source's actor. Each accepted post is delivered there once, in each poster's
+/// order. A mailbox keeps no source, actor or author alive.
+public final class Mailbox<Value: Sendable>: @unchecked Sendable {
+  // Invariant for Sendable: the first group is constant, and `deliver` runs only on the actor. The
+  // second is guarded by this object's lock. The third is used only on the actor.
+
+  private let home: Home
+  private let capacity: Int
+  private let sourceLife: Lifetime
+  /// Delivers some values, and says whether the source still lives.
+  private let deliver: (ArraySlice<Value>) -> Bool
+
+  @exclusivity(unchecked) private var posted: [Value] = []
+  /// Accepted and not yet delivered. While it is not zero, a turn is queued or running.
+  @exclusivity(unchecked) private var pendingCount = 0
+  @exclusivity(unchecked) private var isClosed = false
+  @exclusivity(unchecked) private var hasReportedFull = false
+
+  private var taken: ArraySlice<Value> = []
+
+  /// How many values one turn delivers before the actor's other work gets a chance.
+  private static var turnLength: Int { 512 }
+
+  /// Makes a mailbox whose posts `source` sends.
+  ///
+  /// - Parameters:
+  ///   - source: The source, which must belong to the caller's actor.
+  ///   - author: The author of the messages. If nil or dead, the source is.
+  ///   - capacity: How many posts may wait at once.
+  ///   - isolation: The actor to deliver on.
+  public convenience init<Source: MessageSource<Value>>(
+    to source: Source, as author: AnyAuthor? = nil, capacity: Int = 1_000_000,
+    isolation: isolated any Actor = #isolation
+  ) {
+    self.init(source, author, capacity, Home(isolation)) { $0.send($1, from: $2) }
+  }
+
+  /// Makes a mailbox whose posts become the value of `variable`.
+  ///
+  /// - Parameters:
+  ///   - variable: The Var, which must belong to the caller's actor.
+  ///   - author: The author of the updates. If nil or dead, the Var is.
+  ///   - capacity: How many posts may wait at once.
+  ///   - isolation: The actor to deliver on.
+  public convenience init(
+    setting variable: Variable<Value>, as author: AnyAuthor? = nil, capacity: Int = 1_000_000,
+    isolation: isolated any Actor = #isolation
+  ) {
+    self.init(variable, author, capacity, Home(isolation)) { $0.set($1, as: $2) }
+  }
+
+  private init<Source: MessageSource>(
+    _ source: Source, _ author: AnyAuthor?, _ capacity: Int, _ home: Home,
+    deliver: @escaping (Source, Value, AnyAuthor?) -> Void
+  ) {
+    self.home = home
+    self.capacity = capacity
+    sourceLife = source.messenger.channel.lifetime
+    let author = WeakAuthor(author)
+    self.deliver = { [weak source] values in
+      guard let source else { return false }
+      let author = author.object
+      for value in values { deliver(source, value, author) }
+      return true
+    }
+  }
+
+  /// Queues `value` for delivery. It can be called from any thread, and never waits for the actor.
+  @discardableResult
+  public func post(_ value: Value) -> PostResult {
+    var needsTurn = false
+    var isFirstRefusal = false
+    let result: PostResult = Lock(self)({
+      if isClosed || sourceLife.hasEnded { return .closed }
+      guard pendingCount < capacity else {
+        isFirstRefusal = !exchange(&hasReportedFull, with: true)
+        return .full
+      }
+      posted.append(value)
+      pendingCount += 1
+      needsTurn = pendingCount == 1
+      return .accepted
+    })
+    if isFirstRefusal {
+      Diagnostics.report(
+        .mailboxFull,
+        "a Mailbox<\(Value.self)> refused a post, because \(capacity) are waiting. Check the result "
+          + "of post(_:) and slow down, or raise the capacity.")
+    }
+    return needsTurn && !queueTurn() ? .closed : result
+  }
+
+  private func queueTurn() -> Bool {
+    if home.enqueue({ self.takeTurn() }) { return true }
+    close()
+    return false
+  }
+
+  private func takeTurn() {
+    if taken.isEmpty { taken = Lock(self)({ exchange(&posted, with: []) })[...] }
+    let values = taken.prefix(Self.turnLength)
+    taken = values.count < taken.count ? taken.dropFirst(values.count) : []
+    guard deliver(values) else { return close() }
+    let hasMore = Lock(self)({
+      pendingCount -= values.count
+      return pendingCount > 0
+    })
+    if hasMore { _ = queueTurn() }
+  }
+
+  /// No turn is queued or running, apart from the caller's, so `taken` is free to use.
+  private func close() {
+    taken = []
+    let dropped = Lock(self)({
+      isClosed = true
+      return exchange(&posted, with: [])
+    })
+    withExtendedLifetime(dropped) {}
+  }
+}

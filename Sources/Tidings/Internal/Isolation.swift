@@ -1,0 +1,69 @@
+/// Carries a value that is not `Sendable` through a `Sendable` context.
+///
+/// Invariant: each use says why the value is touched only in the domain that it came from.
+package struct Confined<Value>: @unchecked Sendable {
+  package let value: Value
+
+  package init(_ value: Value) { self.value = value }
+}
+
+/// A weak reference that may travel, under the same invariant as `Confined`.
+package struct ConfinedWeak<Object: AnyObject>: @unchecked Sendable {
+  package private(set) weak var object: Object?
+
+  package init(_ object: Object?) { self.object = object }
+}
+
+/// The actor on which something delivers later, held weakly.
+package struct Home: Sendable {
+  package private(set) weak var actor: (any Actor)?
+
+  package init(_ actor: any Actor) { self.actor = actor }
+
+  /// Queues `work` for the actor's next turn. Returns false if the actor has died.
+  @discardableResult
+  package func enqueue(_ work: @escaping @Sendable () -> Void) -> Bool {
+    guard let actor else { return false }
+    // A task made in an isolated function goes straight into the actor's queue, and so keeps its
+    // place in line. The cast is safe because making the task touches none of the actor's state.
+    let start: (isolated any Actor, @escaping @Sendable () -> Void) -> Void = { actor, work in
+      Task {
+        _ = actor
+        work()
+      }
+    }
+    unsafeBitCast(start, to: ((any Actor, @escaping @Sendable () -> Void) -> Void).self)(
+      actor, work)
+    return true
+  }
+
+  /// Runs `work` on the actor, if it lives, and returns afterwards.
+  func perform(_ work: @Sendable () -> Void) async {
+    func run(on actor: isolated any Actor) { work() }
+    if let actor { await run(on: actor) }
+  }
+}
+
+// These two are `assumeIsolated` for arguments that are not `Sendable`. The casts are safe because
+// the returned function checks that it is on the actor.
+
+func assumingIsolation<Owner: Actor, First>(
+  of body: @escaping (isolated Owner, First) -> Void
+) -> (Owner, First) -> Void {
+  let unchecked = unsafeBitCast(body, to: ((Owner, First) -> Void).self)
+  return { unchecked(checkingIsolation(of: $0), $1) }
+}
+
+func assumingIsolation<Owner: Actor, First, Second>(
+  of body: @escaping (isolated Owner, First, Second) -> Void
+) -> (Owner, First, Second) -> Void {
+  let unchecked = unsafeBitCast(body, to: ((Owner, First, Second) -> Void).self)
+  return { unchecked(checkingIsolation(of: $0), $1, $2) }
+}
+
+private func checkingIsolation<Owner: Actor>(of actor: Owner) -> Owner {
+  actor.preconditionIsolated(
+    "Tidings: receive(with:) got a message off its actor. Observe only sources that the actor "
+      + "owns, or cross over with messages() or a Mailbox.")
+  return actor
+}

@@ -1,0 +1,112 @@
+/// The function that a source calls for one observation. Its last argument is the moment at which
+/// the message was sent.
+@usableFromInline
+typealias RawHandler = (MessageAddress, Borrowed<AnyObject>, UInt64) -> Void
+
+/// The state of one observation: a node in its source's list and in its receiver's.
+///
+/// Invariant: the fields are the first stored property of an object, the record's *holder*. The
+/// source's list retains the holder while the record is linked, and a record leaves the receiver's
+/// list first, so a record found in either list under that list's lock is alive.
+struct ObservationRecord: Equatable {
+  struct Links {
+    var previous: ObservationRecord?
+    var next: ObservationRecord?
+  }
+
+  /// Being noncopyable makes Swift call the closure where it lies, without retaining it.
+  struct Handler: ~Copyable {
+    let function: RawHandler
+
+    @inline(__always)
+    borrowing func call(_ message: MessageAddress, _ author: Borrowed<AnyObject>, _ moment: UInt64)
+    {
+      function(message, author, moment)
+    }
+
+    static var none: Handler { Handler { _, _, _ in } }
+  }
+
+  /// Generic code would wrap a bare closure in another, and this spares it that.
+  private struct RetiredHandler {
+    let function: RawHandler
+  }
+
+  struct Fields: ~Copyable {
+    /// Atomic, and therefore first.
+    var flags: UInt64 = 0
+    /// Messages sent before this moment are not for this observation (D3).
+    var start: UInt64 = 0
+    var handler = Handler.none
+    /// Guarded by the source's lock, or by the source's being in a delivery.
+    var inSource = Links()
+    /// Guarded by the receiver's lock.
+    var inReceiver = Links()
+    /// These two never change once linked. They may dangle when the record is no longer a member.
+    var source: SourceList?
+    var receiver: ReceiverList?
+    /// Chains the records that ended during a delivery. Guarded by the source's lock.
+    var nextEnded: ObservationRecord?
+    /// Released together with the handler. Guarded by the source's lock.
+    var attachment: AnyObject?
+    /// Each is guarded by its list's lock. The first turns false as soon as the record has ended.
+    var isInSource = false
+    var isInReceiver = false
+  }
+
+  enum Flag {
+    static let ended: UInt64 = 1
+    static let paused: UInt64 = 2
+    static let receiverPaused: UInt64 = 4
+  }
+
+  private let address: UnsafeMutableRawPointer
+
+  @inline(__always)
+  init(heldBy holder: AnyObject) { address = _getUnsafePointerToStoredProperties(holder) }
+
+  @inline(__always)
+  var fields: UnsafeMutablePointer<Fields> { address.assumingMemoryBound(to: Fields.self) }
+
+  /// Zero when the observation receives messages.
+  @inline(__always)
+  var flags: AtomicWord { AtomicWord(at: address) }
+
+  @inline(__always)
+  var holder: Unmanaged<AnyObject> { object(withFirstField: address) }
+
+  var isActive: Bool { flags.value & Flag.ended == 0 }
+
+  /// Links the record, once, in the source's isolation domain.
+  func begin(in source: SourceList, ownedBy receiver: ReceiverList?, handler: @escaping RawHandler)
+  {
+    fields.pointee.handler = Handler(function: handler)
+    fields.pointee.start = Moment.next()
+    fields.pointee.source = source
+    fields.pointee.receiver = receiver
+    // The source goes first: other threads can find and end the record once the receiver has it.
+    source.add(self)
+    receiver?.add(self)
+  }
+
+  /// Ends the observation, from any thread and any number of times. The caller retains the holder.
+  func end() {
+    flags.insert(Flag.ended)
+    fields.pointee.receiver?.remove(self)
+    fields.pointee.source?.remove(self)
+  }
+
+  /// Calls the handler. Only the source does this, during a delivery.
+  @inline(__always)
+  func call(_ message: MessageAddress, _ author: Borrowed<AnyObject>, _ moment: UInt64) {
+    fields.pointee.handler.call(message, author, moment)
+  }
+
+  /// Releases what an unlinked record holds, and the source list's reference to its holder.
+  func dispose() {
+    var retired: RetiredHandler? = RetiredHandler(function: fields.pointee.handler.function)
+    fields.pointee.handler = .none
+    Teardown.release(&retired)
+    holder.release()
+  }
+}

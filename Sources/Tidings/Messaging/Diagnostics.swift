@@ -1,0 +1,76 @@
+/// A report of misuse. The program goes on after it.
+public struct Diagnostic: Sendable, CustomStringConvertible {
+  /// What went wrong. Later releases may add kinds.
+  public struct Kind: Hashable, Sendable, CustomStringConvertible {
+    /// The kind's name, such as `runaway`.
+    public let description: String
+
+    /// A feedback loop did not settle and was cut off.
+    public static let runaway: Kind = Kind(description: "runaway")
+    /// A computed value read itself.
+    public static let cycle: Kind = Kind(description: "cycle")
+    /// The observed source died on the spot. Reported in debug builds.
+    public static let temporarySource: Kind = Kind(description: "temporarySource")
+    /// A mailbox refused a post for lack of room.
+    public static let mailboxFull: Kind = Kind(description: "mailboxFull")
+    /// A value was read in a way that can't follow its changes. Reported in debug builds.
+    public static let untrackedRead: Kind = Kind(description: "untrackedRead")
+  }
+
+  /// What went wrong.
+  public let kind: Kind
+
+  /// One line that names the cause and the remedy.
+  public let description: String
+
+  package init(_ kind: Kind, _ explanation: String) {
+    self.kind = kind
+    description = "Tidings (\(kind)): \(explanation)"
+  }
+}
+
+/// Chooses where diagnostics go. By default each is one line on standard error.
+public enum Diagnostics {
+  /// Invariant: `handler` is accessed only under this object's lock.
+  private final class ProcessHandler: @unchecked Sendable {
+    var handler: (@Sendable (Diagnostic) -> Void)?
+  }
+
+  private static let process = ProcessHandler()
+  @TaskLocal private static var scoped: (@Sendable (Diagnostic) -> Void)?
+
+  /// Sets the handler for the whole process, or restores the default if it is nil.
+  ///
+  /// The handler runs on whichever thread found the problem.
+  public static func setHandler(_ handler: (@Sendable (Diagnostic) -> Void)?) {
+    let previous = Lock(process)({
+      defer { process.handler = handler }
+      return process.handler
+    })
+    withExtendedLifetime(previous) {}
+  }
+
+  /// Sends the diagnostics of `body`, and of tasks that it starts, to `handler` alone.
+  public static func withHandler<Result>(
+    _ handler: @escaping @Sendable (Diagnostic) -> Void, _ body: () throws -> Result
+  ) rethrows -> Result {
+    try $scoped.withValue(handler, operation: body)
+  }
+
+  /// Sends the diagnostics of an asynchronous `body`, and of tasks that it starts, to `handler`.
+  public static func withHandler<Result>(
+    _ handler: @escaping @Sendable (Diagnostic) -> Void,
+    isolation: isolated (any Actor)? = #isolation, _ body: () async throws -> Result
+  ) async rethrows -> Result {
+    try await $scoped.withValue(handler, operation: body, isolation: isolation)
+  }
+
+  package static func report(_ kind: Diagnostic.Kind, _ explanation: String) {
+    let diagnostic = Diagnostic(kind, explanation)
+    if let handler = scoped ?? Lock(process)({ process.handler }) {
+      handler(diagnostic)
+    } else {
+      writeToStandardError(line: diagnostic.description)
+    }
+  }
+}

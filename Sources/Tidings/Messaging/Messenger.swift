@@ -1,0 +1,79 @@
+/// A function that takes a message and its author.
+@usableFromInline
+package typealias Handler<Message> = (Message, AnyAuthor) -> Void
+
+/// The simplest source: it sends what it is given.
+///
+/// ```swift
+/// let news = Messenger<String>()
+/// observer.observe(news) { headline in print(headline) }
+/// news.send("Spring is here")
+/// ```
+///
+/// Use one directly, subclass it, or make it the `messenger` of a ``MessageSource``. Its
+/// observations end when it dies.
+open class Messenger<Message>: MessageSource {
+  /// Made on first need, and from then on the same object.
+  @exclusivity(unchecked) package private(set) final var existingChannel: Channel?
+
+  /// `existingChannel` again, in a form that a send can use without retaining it.
+  @usableFromInline @exclusivity(unchecked) final var borrowedChannel: Borrowed<Channel>?
+
+  /// Makes a messenger that has no observers.
+  public init() {}
+
+  /// This messenger.
+  @inlinable
+  public final var messenger: Messenger<Message> { self }
+
+  @usableFromInline
+  package final var channel: Channel {
+    if let existingChannel { return existingChannel }
+    let channel = Channel()
+    existingChannel = channel
+    borrowedChannel = Borrowed(channel)
+    return channel
+  }
+
+  /// Delivers `message` unless it must wait, and says whether it did.
+  @inlinable @inline(__always)
+  final func deliverNow(
+    _ message: Message, from author: AnyAuthor?, default source: AnyAuthor
+  ) -> Bool {
+    guard let channel = borrowedChannel else { return true }
+    let sender = author == nil ? Borrowed(source) : Borrowed(author.unsafelyUnwrapped)
+    defer { withExtendedLifetime((self, author, source)) {} }
+    return MessageAddress.of(message) { address in channel { $0.deliverNow(address, from: sender) }
+    }
+  }
+
+  @usableFromInline
+  final func sendLater(_ message: Message, from author: AnyAuthor?, default source: AnyAuthor) {
+    channel.send(message, from: ThreadState.author(author, default: source).object)
+  }
+
+  /// Starts the observation that `handle` stands for.
+  @inlinable @inline(__always)
+  package final func add(
+    _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: @escaping Handler<Message>
+  ) {
+    channel.add(handle, ownedBy: receiver) { message, author, _ in
+      author { handler(message.read(as: Message.self), $0) }
+    }
+  }
+}
+
+extension MessageSource {
+  /// This source if only other sources feed it, so that nothing else has reason to hold it (S1).
+  package var ifFedByOthers: Self? {
+    messenger === self && messenger.existingChannel?.prepareFeed != nil ? self : nil
+  }
+}
+
+extension ObservableCache {
+  /// Gives the latest message to one observation, which has just begun.
+  @usableFromInline
+  package func deliverLatest(to handle: ObservationHandle) {
+    messenger.channel.deliver(to: handle, from: self) { latestMessage }
+  }
+}

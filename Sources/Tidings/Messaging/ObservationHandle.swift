@@ -1,0 +1,104 @@
+/// Controls one observation. Every way of observing returns one, and you may ignore it: dropping a
+/// handle does nothing.
+///
+/// A handle can be used from any thread.
+public final class ObservationHandle: @unchecked Sendable {
+  // Invariant for Sendable: the record guards itself, and the other properties are used only in
+  // the source's isolation domain.
+
+  /// Must stay the first stored property; see `record`.
+  private var fields = ObservationRecord.Fields()
+
+  /// True until the handler has run, and after that while anything samples it.
+  @usableFromInline @exclusivity(unchecked) var reportsRuns = true
+  @exclusivity(unchecked) package private(set) var hasRun = false
+
+  @usableFromInline
+  package init() {}
+
+  @inline(__always)
+  var record: ObservationRecord { ObservationRecord(heldBy: self) }
+
+  /// Ends the observation. A handler that has already started on another thread may finish.
+  public func cancel() {
+    record.end()
+    withExtendedLifetime(self) {}
+  }
+
+  /// Whether the observation has not ended. A paused observation is still active.
+  public var isActive: Bool { withExtendedLifetime(self) { record.isActive } }
+
+  /// Whether this observation is paused, and so misses messages. Its receiver's
+  /// ``Receiver/isPaused`` is a separate switch; both must be off for messages to arrive.
+  public var isPaused: Bool {
+    get { withExtendedLifetime(self) { record.flags.value & ObservationRecord.Flag.paused != 0 } }
+    set {
+      let flag = ObservationRecord.Flag.paused
+      if newValue {
+        record.flags.insert(flag)
+      } else if record.flags.remove(flag) == flag {
+        didResume()
+      }
+      withExtendedLifetime(self) {}
+    }
+  }
+
+  package var isReceiving: Bool { withExtendedLifetime(self) { record.flags.value == 0 } }
+
+  // MARK: Hooks
+
+  /// Never changed once it is attached, so it can be read outside the lock.
+  private final class Hooks {
+    var onResume: (@Sendable () -> Void)?
+    var afterRun: [() -> Void] = []
+  }
+
+  private var hooks: Hooks? {
+    record.fields.pointee.source?.locked { record.fields.pointee.attachment } as? Hooks
+  }
+
+  private func updateHooks(_ update: (Hooks) -> Void) {
+    let old = hooks
+    let new = Hooks()
+    new.onResume = old?.onResume
+    new.afterRun = old?.afterRun ?? []
+    update(new)
+    record.fields.pointee.source?.locked {
+      if record.fields.pointee.isInSource { record.fields.pointee.attachment = new }
+    }
+    withExtendedLifetime((self, old, new)) {}
+  }
+
+  /// Calls `action`, on the resuming thread, whenever the observation starts receiving again.
+  package func onResume(_ action: @escaping @Sendable () -> Void) {
+    updateHooks { $0.onResume = action }
+  }
+
+  /// Calls `action` after each run of the user's handler, until the observation ends.
+  package func afterEachRun(_ action: @escaping () -> Void) {
+    updateHooks { $0.afterRun.append(action) }
+    reportsRuns = true
+    isSampled = true
+  }
+
+  @exclusivity(unchecked) private var isSampled = false
+
+  func didResume() { hooks?.onResume?() }
+
+  /// Runs the user's handler for this observation. A closure that calls this may borrow the handle,
+  /// because whatever calls the closure holds it: the source's list, or a rate limit.
+  @inlinable @inline(__always)
+  package func run(_ handler: () -> Void) {
+    if _slowPath(reportsRuns) { runAndReport(handler) } else { handler() }
+  }
+
+  @usableFromInline
+  func runAndReport(_ handler: () -> Void) {
+    // Fetched first, because a handler that ends its own observation has still run.
+    let samplers = isSampled ? hooks?.afterRun ?? [] : []
+    handler()
+    hasRun = true
+    reportsRuns = isSampled
+    for sample in samplers { ThreadState.withoutRecordingReads(sample) }
+  }
+}

@@ -1,0 +1,117 @@
+/// An object that observes sources. To conform, give it a receiver.
+///
+/// ```swift
+/// final class Dog: Observer {
+///   let receiver = Receiver()
+///
+///   func watch(_ sky: Sky) {
+///     observe(sky) { weather in print("Woof, \(weather)") }
+///   }
+/// }
+/// ```
+///
+/// Observations end when the observer or the source dies. Observing keeps neither alive, but a
+/// handler holds what it captures, so capture the observer weakly or use
+/// `receive(with:)`.
+public protocol Observer: AnyObject {
+  /// The receiver that owns this observer's observations. It must always be the same one.
+  var receiver: Receiver { get }
+}
+
+extension Observer {
+  /// Calls `receive` with each message that `source` sends from now on.
+  @inlinable @inline(__always) @discardableResult
+  public func observe<Source: MessageSource>(
+    _ source: consuming Source, receive: @escaping (Source.Message) -> Void
+  ) -> ObservationHandle {
+    // Not written in terms of the next method: each layer of closures costs a call and a block.
+    reportIfTemporary(&source)
+    let handle = ObservationHandle()
+    let borrowed = Borrowed(handle)
+    source.messenger.channel.add(handle, ownedBy: receiver) { message, _, _ in
+      borrowed { $0.run { receive(message.read(as: Source.Message.self)) } }
+    }
+    return handle
+  }
+
+  /// Calls `receive` with each message that `source` sends from now on, and its author.
+  @inlinable @inline(__always) @discardableResult
+  public func observe<Source: MessageSource>(
+    _ source: consuming Source, receive: @escaping (Source.Message, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    reportIfTemporary(&source)
+    let handle = ObservationHandle()
+    let borrowed = Borrowed(handle)
+    source.messenger.channel.add(handle, ownedBy: receiver) { message, author, _ in
+      borrowed { $0.run { author { receive(message.read(as: Source.Message.self), $0) } } }
+    }
+    return handle
+  }
+
+  /// Observes `cache`, and if `includingLatest` is true, first gives this handler alone the latest
+  /// message.
+  @inlinable @discardableResult
+  public func observe<Source: ObservableCache>(
+    _ cache: consuming Source, includingLatest: Bool, receive: @escaping (Source.Message) -> Void
+  ) -> ObservationHandle {
+    observe(consume cache, includingLatest: includingLatest) { message, _ in receive(message) }
+  }
+
+  /// Observes `cache` with authors, and if `includingLatest` is true, first gives this handler
+  /// alone the latest message, with the cache as its author.
+  @inlinable @discardableResult
+  public func observe<Source: ObservableCache>(
+    _ cache: consuming Source, includingLatest: Bool,
+    receive: @escaping (Source.Message, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    reportIfTemporary(&cache)
+    let handle = observe(copy cache, receive: receive)
+    if includingLatest { cache.deliverLatest(to: handle) }
+    return handle
+  }
+
+  /// Whether this observer has an observation of `source` that has not ended.
+  public func isObserving(_ source: (any MessageSource)?) -> Bool {
+    withLists(of: source) { $0.observes($1) } ?? false
+  }
+
+  /// Ends this observer's observations of `source`. It does nothing if `source` is nil.
+  public func stopObserving(_ source: (any MessageSource)?) {
+    withLists(of: source) { $0.endAll(of: $1) }
+  }
+
+  /// Ends all of this observer's observations.
+  public func stopObserving() {
+    withExtendedLifetime(receiver) { $0.observations.endAll() }
+  }
+
+  @discardableResult
+  private func withLists<Result>(
+    of source: (any MessageSource)?, _ body: (ReceiverList, SourceList) -> Result
+  ) -> Result? {
+    guard let channel = source?.channelIfMade else { return nil }
+    let receiver = receiver
+    defer { withExtendedLifetime((receiver, channel)) {} }
+    return body(receiver.observations, channel.observations)
+  }
+}
+
+extension MessageSource {
+  fileprivate var channelIfMade: Channel? { messenger.existingChannel }
+}
+
+/// Reports a source that only the observing call holds (L2).
+@inlinable @inline(__always)
+func reportIfTemporary<Source: MessageSource>(_ source: inout Source) {
+  #if DEBUG
+    if isKnownUniquelyReferenced(&source) { reportTemporary(Source.self) }
+  #endif
+}
+
+@usableFromInline
+func reportTemporary(_ type: Any.Type) {
+  Diagnostics.report(
+    .temporarySource,
+    "nothing holds the observed \(type), so it dies at once and ends the observation. Store it in "
+      + "a property, or transform the observation instead, as in observe(source).new { }.")
+}

@@ -1,0 +1,87 @@
+extension ObservationTransformer {
+  /// Passes on `transform` of each message.
+  @inlinable @inline(__always)
+  public func map<Mapped>(
+    _ transform: @escaping (Message) -> Mapped
+  ) -> ObservationTransformer<Mapped> {
+    appending(.map(transform))
+  }
+
+  /// Passes on the new value of each update.
+  @inlinable @inline(__always)
+  public func new<Value>() -> ObservationTransformer<Value> where Message == Update<Value> {
+    map { $0.new }
+  }
+
+  /// Passes on each message unwrapped, or `fallback` in place of nil.
+  @inlinable
+  public func unwrap<Wrapped>(_ fallback: Wrapped) -> ObservationTransformer<Wrapped>
+  where Message == Wrapped? {
+    map { $0 ?? fallback }
+  }
+
+  /// Passes on the messages that are not nil, unwrapped.
+  @inlinable
+  public func unwrap<Wrapped>() -> ObservationTransformer<Wrapped> where Message == Wrapped? {
+    appending(.unwrap)
+  }
+
+  /// Passes on the results of `transform` that are not nil.
+  @inlinable
+  public func compactMap<Mapped>(
+    _ transform: @escaping (Message) -> Mapped?
+  ) -> ObservationTransformer<Mapped> {
+    map(transform).unwrap()
+  }
+
+  /// Passes on the messages for which `keep` is true.
+  @inlinable @inline(__always)
+  public func filter(_ keep: @escaping (Message) -> Bool) -> ObservationTransformer {
+    appending(.filter(keep))
+  }
+
+  /// Passes on the messages for whose author `keep` is true.
+  @inlinable
+  public func filterAuthor(_ keep: @escaping (AnyAuthor) -> Bool) -> ObservationTransformer {
+    appending(.filterAuthor(keep))
+  }
+
+  /// Passes on the messages by `author`, who is held weakly. Nil matches nobody.
+  public func from(_ author: AnyAuthor?) -> ObservationTransformer {
+    filterAuthor(Predicates.isFrom(author))
+  }
+
+  /// Passes on the messages by anyone but `author`, who is held weakly.
+  public func notFrom(_ author: AnyAuthor?) -> ObservationTransformer {
+    filterAuthor(Predicates.isNotFrom(author))
+  }
+}
+
+extension ObservationTransformer where Message: Equatable {
+  /// Passes on `Void` for each message that equals `message`.
+  @inlinable
+  public func select(_ message: Message) -> ObservationTransformer<Void> {
+    filter { $0 == message }.map { _ in }
+  }
+
+  /// Leaves out each message that equals the one before it.
+  public func removeDuplicates() -> ObservationTransformer {
+    ObservationTransformer { handle, next in
+      filter(Predicates.differsFromPrevious()).begin(handle, next)
+    }
+  }
+}
+
+extension ObservationTransformer where Message == Void {
+  /// Begins observing, and calls `handler` for each message.
+  @discardableResult
+  public func receive(_ handler: @escaping () -> Void) -> ObservationHandle {
+    receive { _, _ in handler() }
+  }
+
+  /// Begins observing, and calls `handler` with the author of each message.
+  @discardableResult
+  public func receive(_ handler: @escaping (AnyAuthor) -> Void) -> ObservationHandle {
+    receive { _, author in handler(author) }
+  }
+}

@@ -1,0 +1,51 @@
+/// Carries an origin's messages through a step and into another source. This is the one place where
+/// a transform source observes its origin.
+final class Relay<Input, Output> {
+  /// What the origin's handler holds. It doesn't hold the transform, which must be free to die.
+  private final class Outlet {
+    let channel: Channel
+    /// When the origin sent the message that is passing through, if one is.
+    @exclusivity(unchecked) var moment: UInt64?
+
+    init(_ channel: Channel) { self.channel = channel }
+  }
+
+  private let step: Step<Input, Output>
+  private let outlet: Outlet
+  private let keepsMoment: Bool
+  private var observation: ObservationHandle?
+  private weak var originChannel: Channel?
+
+  /// Makes a relay for `source`, which holds it.
+  ///
+  /// With `keepsMoment`, a message counts as sent when the origin sent it, so that it skips
+  /// observers who came later (D3).
+  init(_ step: Step<Input, Output>, into source: Messenger<Output>, keepsMoment: Bool = true) {
+    self.step = step
+    self.keepsMoment = keepsMoment
+    outlet = Outlet(source.channel)
+    // Only a living source calls this.
+    let borrowed = Borrowed(self)
+    source.channel.prepareFeed = { borrowed.object.originChannel?.prepareForObserver() }
+  }
+
+  deinit { observation?.cancel() }
+
+  /// Stops observing the previous origin, and observes `origin` if there is one.
+  func connect(to origin: Messenger<Input>?) {
+    observation.take()?.cancel()
+    originChannel = origin?.channel
+    guard let origin else { return }
+    let (outlet, keepsMoment) = (outlet, keepsMoment)
+    let handler = step.connect { message, author in
+      outlet.channel.send(message, from: author, sentAt: outlet.moment.take() ?? Moment.now)
+    }
+    let handle = ObservationHandle()
+    observation = handle
+    origin.channel.add(handle, ownedBy: nil) { message, author, moment in
+      if keepsMoment { outlet.moment = moment }
+      author { handler(message.read(as: Input.self), $0) }
+      outlet.moment = nil
+    }
+  }
+}

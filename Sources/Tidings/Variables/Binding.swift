@@ -1,0 +1,105 @@
+/// One end of a binding. It is only read from the surviving side, so a Var can die on any thread.
+struct BindingPartner<Value> {
+  weak var variable: Variable<Value>?
+}
+
+/// Bound Vars form a group that is set as one. No update travels from Var to Var, so rings, NaN
+/// and values without `==` need no special care.
+extension Variable {
+  /// Gives this Var the value of `other`, and from then on keeps the two equal, both ways.
+  ///
+  /// Updates keep their original author; the first one is by `other`, or the enclosing batch's
+  /// author. Neither Var keeps the other alive.
+  ///
+  /// - Returns: False if the two were already bound to each other, or are the same Var.
+  @discardableResult
+  public func bind(to other: Variable) -> Bool {
+    guard other !== self, !isBound(to: other) else { return false }
+    let author = ThreadState.author(nil, default: other).object
+    // Only this side takes a new value, even when `==` can't tell that the other side has it.
+    for variable in boundGroup(apartFrom: other) {
+      _ = variable.announce(other.storage, from: author)
+    }
+    let side = boundGroup(apartFrom: other)
+    if !isBound(to: other) {
+      addPartner(other)
+      other.addPartner(self)
+    }
+    store(other.storage, in: side, as: author)
+    return true
+  }
+
+  /// Ends the binding between this Var and `other`. Both keep their values.
+  ///
+  /// - Returns: False if the two were not bound to each other directly.
+  @discardableResult
+  public func unbind(from other: Variable) -> Bool {
+    guard isBound(to: other) else { return false }
+    links.partners.removeAll { $0.variable === other }
+    other.links.partners.removeAll { $0.variable === self }
+    return true
+  }
+
+  private func isBound(to other: Variable) -> Bool {
+    guard let mine = existingLinks?.partners, let theirs = other.existingLinks?.partners else {
+      return false
+    }
+    return mine.count <= theirs.count
+      ? mine.contains { $0.variable === other } : theirs.contains { $0.variable === self }
+  }
+
+  private func addPartner(_ partner: Variable) {
+    let links = links
+    if links.partners.count == links.partners.capacity {
+      links.partners.removeAll { $0.variable == nil }
+      // Room to spare keeps the sweeps rare.
+      links.partners.reserveCapacity(links.partners.count * 2)
+    }
+    links.partners.append(BindingPartner(variable: partner))
+  }
+
+  /// This Var's group, or nothing if `other` is in it already.
+  private func boundGroup(apartFrom other: Variable) -> [Variable] {
+    let group = boundGroup
+    return other.links.lastVisit == links.lastVisit ? [] : group
+  }
+
+  /// This Var and all that are bound to it, nearest first.
+  var boundGroup: [Variable] {
+    let visit = Moment.next()
+    links.lastVisit = visit
+    var group = [self]
+    var index = 0
+    while index < group.count {
+      group[index].links.partners.removeAll { partner in
+        guard let variable = partner.variable else { return true }
+        if exchange(&variable.links.lastVisit, with: visit) != visit { group.append(variable) }
+        return false
+      }
+      index += 1
+    }
+    return group
+  }
+
+  func setBoundGroup(_ newValue: Value, as author: AnyAuthor) {
+    let group = boundGroup
+    var isAnnounced = false
+    for variable in group where variable.announce(newValue, from: author) { isAnnounced = true }
+    store(newValue, in: isAnnounced ? boundGroup : group, as: author)
+  }
+
+  /// Stores `newValue` in every Var of `group` before any observer hears of it.
+  func store(_ newValue: Value, in group: [Variable], as author: AnyAuthor) {
+    let thread = ThreadState.current
+    thread.hold()
+    let updates = group.map { Update(exchange(&$0.storage, with: newValue), newValue) }
+    var mirrors: [any VariableMirror] = []
+    for (variable, update) in zip(group, updates) where variable.commit(update, from: author) {
+      variable.publish(update, from: author)
+      if let mirror = variable.links.mirror { mirrors.append(mirror) }
+    }
+    for mirror in mirrors { mirror.didChange() }
+    thread.releaseHold()
+    withExtendedLifetime(updates) {}
+  }
+}

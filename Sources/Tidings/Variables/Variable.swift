@@ -1,0 +1,135 @@
+/// The short name of ``Variable``.
+public typealias Var = Variable
+
+/// A value that sends an ``Update`` whenever it changes.
+///
+/// ```swift
+/// let score = Var(0)
+/// observer.observe(score) { update in print(update.old, update.new) }
+/// score <- 5
+/// ```
+///
+/// Setting an equal value sends nothing. A value that is not `Equatable` sends every time.
+public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
+  @usableFromInline var storage: Value
+  @usableFromInline let areEqual: Equality<Value>
+  @usableFromInline @exclusivity(unchecked) var history = ChangeHistory()
+
+  /// Nil until the Var is tracked, bound or asked for `willChange`, so that plain Vars pay for none
+  /// of those.
+  @usableFromInline @exclusivity(unchecked) var existingLinks: VariableLinks<Value>?
+
+  @inlinable
+  init(_ value: Value, areEqual: @escaping Equality<Value>) {
+    storage = value
+    self.areEqual = areEqual
+    super.init()
+  }
+
+  /// Makes a Var that holds `value`.
+  @inlinable
+  public convenience init(_ value: Value) {
+    self.init(value, areEqual: dynamicEquality(of: Value.self))
+  }
+
+  /// Makes a Var that holds `value`.
+  @inlinable
+  public convenience init(_ value: Value) where Value: Equatable {
+    self.init(value, areEqual: { $0 == $1 })
+  }
+
+  /// Makes a Var that holds nil.
+  public convenience init<Wrapped>() where Value == Wrapped? { self.init(nil) }
+
+  /// The current value. Setting it sends an update by the default author.
+  @inlinable
+  public var value: Value {
+    get {
+      noteRead()
+      return storage
+    }
+    @inline(__always) set { set(newValue) }
+    _modify {
+      noteRead()
+      if beginChangeInPlace() {
+        defer { finishChangeInPlace(as: nil) }
+        yield &storage
+      } else {
+        var copy = storage
+        defer { set(copy) }
+        yield &copy
+      }
+    }
+  }
+
+  /// An update from the current value to itself.
+  @inlinable
+  public var latestMessage: Update<Value> {
+    let value = value
+    return Update(value, value)
+  }
+
+  /// Sends each update before the value is stored, even inside a batch.
+  public var willChange: Messenger<Update<Value>> {
+    let links = links
+    let messenger = links.willChange ?? Messenger()
+    links.willChange = messenger
+    return messenger
+  }
+
+  /// Sets the value, naming the author of the update.
+  @inlinable @inline(__always)
+  public func set(_ newValue: Value, as author: AnyAuthor? = nil) {
+    guard _fastPath(existingLinks == nil) else { return setLinked(newValue, as: author) }
+    let update = Update(exchange(&storage, with: newValue), newValue)
+    if areEqual(update.old, update.new) { return }
+    let sender = history.record(author, default: self)
+    if !sender({ deliverNow(update, from: nil, default: $0) }) {
+      publish(update, from: sender.object)
+    }
+    withExtendedLifetime(author) {}
+  }
+
+  /// Changes the value in place, and sends at most one update.
+  ///
+  /// ```swift
+  /// tags.modify(as: ann) { $0.append("new") }
+  /// ```
+  ///
+  /// While nothing observes or tracks the Var, the value is not copied. As with any `inout`,
+  /// `change` must not read this Var, and what it did before throwing stays done.
+  @inlinable @discardableResult
+  public func modify<Result>(
+    as author: AnyAuthor? = nil, _ change: (inout Value) throws -> Result
+  ) rethrows -> Result {
+    noteRead()
+    if beginChangeInPlace() {
+      defer { finishChangeInPlace(as: author) }
+      return try change(&storage)
+    }
+    var copy = storage
+    defer { set(copy, as: author) }
+    return try change(&copy)
+  }
+
+  @inlinable @inline(__always)
+  func noteRead() {
+    if _slowPath(existingLinks != nil || isRecordingReads()) { noteLinkedRead() }
+  }
+}
+
+extension Variable: Equatable where Value: Equatable {
+  /// Whether two Vars hold equal values.
+  public static func == (lhs: Variable, rhs: Variable) -> Bool { lhs.value == rhs.value }
+}
+
+extension Variable: Comparable where Value: Comparable {
+  /// Orders Vars by their values.
+  public static func < (lhs: Variable, rhs: Variable) -> Bool { lhs.value < rhs.value }
+}
+
+infix operator <- : AssignmentPrecedence
+
+/// Sets a Var's value: `score <- 5`.
+@inlinable @inline(__always)
+public func <- <Value>(variable: Variable<Value>, value: Value) { variable.set(value) }

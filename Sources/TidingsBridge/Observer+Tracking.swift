@@ -1,0 +1,86 @@
+extension Observer {
+  /// Starts a chain of transforms on the changes of `read`'s result. The observation owns the
+  /// ``Tracker``.
+  ///
+  /// ```swift
+  /// observe(tracking: { model.count }).new { count in print(count) }
+  /// ```
+  public func observe<Value>(
+    tracking read: @escaping () -> Value, includingLatest: Bool = false,
+    isolation: isolated any Actor = #isolation
+  ) -> ObservationTransformer<Update<Value>> {
+    let receiver = receiver
+    return ObservationTransformer { handle, handler in
+      let tracker = Tracker(home: Home(isolation), read)
+      tracker.add(handle, ownedBy: receiver) { update, author in
+        withExtendedLifetime(tracker) { handler(update, author) }
+      }
+      TrackingScope.start(handle) {
+        if includingLatest { tracker.deliverLatest(to: handle) }
+      }
+    }
+  }
+
+  /// Calls `receive` with each change of `read`'s result.
+  @discardableResult
+  public func observe<Value>(
+    tracking read: @escaping () -> Value, includingLatest: Bool = false,
+    isolation: isolated any Actor = #isolation, receive: @escaping (Update<Value>) -> Void
+  ) -> ObservationHandle {
+    observe(tracking: read, includingLatest: includingLatest).receive(receive)
+  }
+
+  /// Calls `receive` with each change of `read`'s result, and its author.
+  @discardableResult
+  public func observe<Value>(
+    tracking read: @escaping () -> Value, includingLatest: Bool = false,
+    isolation: isolated any Actor = #isolation,
+    receive: @escaping (Update<Value>, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    observe(tracking: read, includingLatest: includingLatest).receive(receive)
+  }
+
+  /// Runs `body` now, and again whenever anything it read has changed.
+  ///
+  /// ```swift
+  /// track(document) { event, document in print(document.title) }
+  /// ```
+  ///
+  /// Each run is a batch, so the messages that it sends go out when it returns.
+  ///
+  /// - Parameters:
+  ///   - model: Handed to `body`, and held weakly.
+  ///   - once: Whether to end after the first change.
+  ///   - isolation: The actor to run on.
+  ///   - body: Reads the model and acts on it.
+  /// - Returns: The handle that pauses or ends the tracking.
+  @discardableResult
+  public func track<Model: AnyObject>(
+    _ model: Model, once: Bool = false, isolation: isolated any Actor = #isolation,
+    _ body: @escaping (TrackingEvent, Model) -> Void
+  ) -> ObservationHandle {
+    TrackedBody.start(model, ownedBy: receiver, on: isolation) { event, model in
+      body(event, model)
+      if once && event.kind == .didSet { event.cancel() }
+    }
+  }
+
+  /// Sets a property of this observer now, and again whenever anything `value` read has changed.
+  ///
+  /// ```swift
+  /// keep(\.title, equalTo: { me in me.document.title })
+  /// ```
+  ///
+  /// The observer is handed to `value`, and held weakly.
+  @discardableResult
+  public func keep<Value>(
+    _ keyPath: ReferenceWritableKeyPath<Self, Value>, isolation: isolated any Actor = #isolation,
+    equalTo value: @escaping (Self) -> Value
+  ) -> ObservationHandle {
+    track(self) { _, me in
+      let newValue = value(me)
+      // Writing through a key path reads along it, and those reads are no dependencies.
+      TrackingScope.current?.postpone { me[keyPath: keyPath] = newValue }
+    }
+  }
+}

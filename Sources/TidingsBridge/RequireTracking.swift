@@ -1,0 +1,31 @@
+/// Runs `body`, and in debug builds reports `.untrackedRead` for each tracked property that it
+/// reads outside tracking.
+///
+/// Use it around view code, to find reads that would not cause a redraw. It sees `@Tracked` and
+/// ``TrackingRegistrar`` properties, and counts only this library's tracking as tracking.
+public func requireTracking<Result>(_ body: () throws -> Result) rethrows -> Result {
+  #if DEBUG
+    try TrackingRequirement.$isActive.withValue(true, operation: body)
+  #else
+    try body()
+  #endif
+}
+
+enum TrackingRequirement {
+  @TaskLocal fileprivate static var isActive = false
+
+  /// Called for a read that nothing records.
+  @inline(__always)
+  static func check(_ property: @autoclosure () -> String) {
+    #if DEBUG
+      guard isActive else { return }
+      // The handler may read tracked properties too.
+      $isActive.withValue(false) {
+        Diagnostics.report(
+          .untrackedRead,
+          "\(property()) was read outside tracking, so its changes will go unnoticed. Read it in "
+            + "withTracking, track, a Tracker or a WithTracking view.")
+      }
+    #endif
+  }
+}

@@ -1,0 +1,92 @@
+/// Why a tracked body is running.
+public struct TrackingEvent {
+  /// Whether a run is the first.
+  public enum Kind: Sendable {
+    /// The first run.
+    case initial
+    /// A run after something that the body read has changed.
+    case didSet
+  }
+
+  /// Whether this run is the first.
+  public let kind: Kind
+
+  /// Who made the change. It is the model on the first run, and when no one author can be credited.
+  public let author: AnyAuthor
+
+  fileprivate let handle: ObservationHandle
+
+  /// Ends the tracking. This run goes on to its end.
+  public func cancel() { handle.cancel() }
+}
+
+/// A closure that runs again when what it read changes: the engine of `track` and `keep`.
+///
+/// It runs as the handler of an observation of a private messenger, so that it is paused, ended and
+/// released exactly as other handlers are. That handler holds it.
+final class TrackedBody<Model: AnyObject>: ComputationOwner {
+  private let trigger = Messenger<Void>()
+  private let handle = ObservationHandle()
+  private let scope: TrackingScope
+  private let computation: Computation
+  private weak var model: Model?
+  private let body: (TrackingEvent, Model) -> Void
+  private var author: AnyAuthor?
+  /// Whether a flush has found the observation paused, so that its author is lost.
+  private var isMissingChanges = false
+
+  static func start(
+    _ model: Model, ownedBy receiver: Receiver, on actor: any Actor,
+    body: @escaping (TrackingEvent, Model) -> Void
+  ) -> ObservationHandle {
+    let tracked = TrackedBody(model, home: Home(actor), body: body)
+    let (handle, scheduler) = (tracked.handle, tracked.scope.scheduler)
+    tracked.trigger.add(handle, ownedBy: receiver) { _, _ in tracked.refresh() }
+    handle.onResume { scheduler.flushSoon() }
+    TrackingScope.start(handle) {
+      scheduler.inBatch {
+        scheduler.countRun(on: .current)
+        tracked.flush()
+      }
+    }
+    return handle
+  }
+
+  private init(_ model: Model, home: Home, body: @escaping (TrackingEvent, Model) -> Void) {
+    self.model = model
+    self.body = body
+    scope = TrackingScope(home: home, hasEffects: true)
+    computation = Computation(scheduler: scope.scheduler)
+    computation.owner = self
+    computation.setWatched(true)
+    scope.scheduler.computation = computation
+  }
+
+  deinit { computation.end() }
+
+  func flush() {
+    computation.gatherHistory()
+    // Taken even while paused, when the body stays stale, so that no author is kept waiting.
+    author = computation.takeSoleAuthor()
+    if isMissingChanges { author = nil }
+    isMissingChanges = true
+    trigger.channel.deliver(to: handle, from: trigger) {}
+    author = nil
+  }
+
+  private func refresh() {
+    isMissingChanges = false
+    computation.refresh(for: self)
+  }
+
+  func execute() -> Bool {
+    guard let model else {
+      handle.cancel()
+      return false
+    }
+    let event = TrackingEvent(
+      kind: handle.hasRun ? .didSet : .initial, author: author ?? model, handle: handle)
+    handle.run { scope.run { body(event, model) } }
+    return false
+  }
+}

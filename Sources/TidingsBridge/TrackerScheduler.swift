@@ -1,0 +1,173 @@
+import Dispatch
+
+/// Decides when, and in whose name, a tracker or a tracked body runs again (T2, T6, V6).
+///
+/// Invariant for Sendable: the constants are Sendable, `runsInBatch` is used only on the actor, and
+/// the other variables are guarded by this object's lock.
+final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked Sendable {
+  /// The first write to an `@Observable` model since the last run: the only one Observation shows.
+  private struct ModelWrite {
+    /// The batch it was made in, if that ran on this actor.
+    let batch: UInt64?
+  }
+
+  /// Nil for a manual tracker.
+  private let home: Home?
+  private let watch = ObservationSupport.makeWatch()
+  /// A body has effects, so at the end of a batch it runs after the trackers, which only read.
+  private let hasEffects: Bool
+
+  /// These two are set once, before the first run.
+  weak var computation: Computation?
+  weak var scope: TrackingScope?
+
+  private var modelWrite: ModelWrite?
+  private var isTurnQueued = false
+  private var joinedBatch: UInt64?
+  private var hasSeenForeignWriter = false
+  private var runsInBatch: (batch: UInt64, count: Int) = (0, 0)
+  private var guestCountWhenPrepared = 0
+
+  private static let runawayLimit = 100
+
+  init(home: Home?, hasEffects: Bool) {
+    self.home = home
+    self.hasEffects = hasEffects
+  }
+
+  private var locked: Lock { Lock(self) }
+
+  /// Leaves nothing registered on any model (T3).
+  func end() { watch?.cancel() }
+
+  // MARK: Running
+
+  /// Runs the tracking closure, following the `@Observable` properties that it reads.
+  func watching(_ read: () -> Void) {
+    guard let watch, let computation else { return read() }
+    completeHistory(of: computation)
+    let onChange: @Sendable (Bool) -> Void = { [weak self] in self?.modelWillChange(isWrite: $0) }
+    guard locked({ hasSeenForeignWriter }) else { return watch.watch(read, onChange: onChange) }
+    BatchActivity.guarding({ watch.watch(read, onChange: onChange) }, on: .current) { [weak self] in
+      self?.rerunForUnknownWriter()
+    }
+  }
+
+  private func modelWillChange(isWrite: Bool) {
+    let thread = ThreadState.current
+    var author: AnyAuthor?
+    if isWrite {
+      let isBatched = thread.batchID != 0
+      // A manual tracker has no actor to compare with. Its credit still needs a flush in the batch.
+      let mayCredit = isBatched && (home == nil || place(of: thread) == .home)
+      locked {
+        modelWrite = ModelWrite(batch: mayCredit ? thread.batchID : nil)
+        if isBatched && !mayCredit { hasSeenForeignWriter = true }
+      }
+      if mayCredit { author = thread.soleBatchAuthor }
+    }
+    computation?.force(after: Change(author: author, isEarly: true, isFromModel: isWrite))
+  }
+
+  private func rerunForUnknownWriter() {
+    locked { modelWrite = ModelWrite(batch: nil) }
+    computation?.force(after: Change(author: nil, isEarly: false, isFromModel: true))
+  }
+
+  func completeHistory(of computation: Computation) {
+    guard let write = locked({ modelWrite.take() }) else { return }
+    // Later writes went unseen. They are all one author's only while that author's batch is open.
+    let thread = ThreadState.current
+    computation.recordOutsideChange(
+      by: write.batch == thread.batchID ? thread.soleBatchAuthor : nil)
+  }
+
+  // MARK: Scheduling
+
+  func schedule(_ computation: Computation, after change: Change, on thread: ThreadState) {
+    guard home != nil else { return }
+    // A Var can only be set in its own domain, so it needs no proof of where it is.
+    let place = place(of: thread)
+    if place == .elsewhere || (place == .unknown && change.isFromModel) {
+      computation.forgetAuthor()
+    }
+    flushSoon(on: thread)
+  }
+
+  /// Flushes at the end of the thread's batch, or else on the actor's next turn.
+  func flushSoon(on thread: ThreadState = .current) {
+    let batch = thread.batchID
+    guard batch != 0 else { return queueTurn() }
+    if locked({ exchange(&joinedBatch, with: batch) }) != batch { thread.join(self) }
+  }
+
+  private func queueTurn() {
+    guard let home, !locked({ exchange(&isTurnQueued, with: true) }) else { return }
+    home.enqueue { [self] in
+      locked { isTurnQueued = false }
+      inBatch { flushSoon() }
+    }
+  }
+
+  /// Runs `body` as a batch on this actor, which the caller is on.
+  func inBatch(_ body: () -> Void) {
+    ThreadState.current.withLibraryBatch(on: home?.actor.map { ObjectIdentifier($0) }, body)
+  }
+
+  func prepare(on thread: ThreadState) {
+    guard place(of: thread) == .home else { return }
+    guard hasEffects else { return flush(on: thread) }
+    guestCountWhenPrepared = thread.batchGuestCount
+    computation?.gatherHistory()
+  }
+
+  func finish(on thread: ThreadState) {
+    guard place(of: thread) == .home else {
+      locked { joinedBatch = nil }
+      return queueTurn()
+    }
+    guard hasEffects else { return }
+    if thread.batchGuestCount != guestCountWhenPrepared { computation?.forgetAuthor() }
+    flush(on: thread)
+  }
+
+  private func flush(on thread: ThreadState) {
+    locked { joinedBatch = nil }
+    guard let computation, let owner = computation.owner else { return }
+    guard countRun(on: thread) <= Self.runawayLimit else {
+      computation.giveUpFlush()
+      return Diagnostics.report(
+        .runaway,
+        "a tracking closure ran \(Self.runawayLimit) times in a row, because it keeps changing what "
+          + "it reads. It stops until the next outside change. Move the write out of the closure.")
+    }
+    owner.flush()
+  }
+
+  /// Counts a run, and returns how many the open batch has had.
+  @discardableResult
+  func countRun(on thread: ThreadState) -> Int {
+    if runsInBatch.batch != thread.batchID { runsInBatch = (thread.batchID, 0) }
+    runsInBatch.count += 1
+    return runsInBatch.count
+  }
+
+  // MARK: Where the caller is
+
+  private enum Place { case home, elsewhere, unknown }
+
+  private func place(of thread: ThreadState) -> Place {
+    guard let actor = home?.actor else { return .unknown }
+    if let batchActor = thread.batchActor {
+      return batchActor == ObjectIdentifier(actor) ? .home : .elsewhere
+    }
+    guard actor === MainActor.shared else { return .unknown }
+    return DispatchQueue.getSpecific(key: Self.mainQueueKey) == nil ? .elsewhere : .home
+  }
+
+  private static let mainQueueKey: DispatchSpecificKey<Bool> = {
+    let key = DispatchSpecificKey<Bool>()
+    DispatchQueue.main.setSpecific(key: key, value: true)
+    return key
+  }()
+}

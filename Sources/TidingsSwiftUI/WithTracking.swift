@@ -1,0 +1,41 @@
+#if canImport(SwiftUI)
+  import Dispatch
+  import SwiftUI
+
+  /// A view that redraws when a tracked property, Var, Derived or tracker that it read changes.
+  ///
+  /// ```swift
+  /// WithTracking { Text("\(counter.count)") }
+  /// ```
+  ///
+  /// Closures that SwiftUI calls later, such as a `ForEach`'s, need their own `WithTracking`.
+  public struct WithTracking<Content: View>: View {
+    private let content: () -> Content
+    @State private var revision = 0
+    @State private var session = Session()
+
+    /// Makes a view that shows `content`.
+    public init(@ViewBuilder _ content: @escaping () -> Content) { self.content = content }
+
+    /// The content, tracked.
+    public var body: some View {
+      _ = revision
+      // The state is changed only on the main queue, once the change has been stored.
+      let state = Confined(_revision)
+      let tracking = OneShotTracking {
+        DispatchQueue.main.async { state.value.wrappedValue &+= 1 }
+      }
+      session.tracking = tracking
+      return tracking.run(content)
+    }
+  }
+
+  /// Ends the last drawing's tracking, so that redraws don't pile up on an idle model.
+  private final class Session {
+    var tracking: OneShotTracking? {
+      didSet { oldValue?.cancel() }
+    }
+
+    deinit { tracking?.cancel() }
+  }
+#endif

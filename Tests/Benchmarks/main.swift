@@ -1,0 +1,30 @@
+// Usage: swift run -c release Benchmarks [sending|scaling|memory|tracking|crossing ...]
+
+import Foundation
+
+#if DEBUG
+  print("This is a debug build, so its figures mean little. Pass -c release.\n")
+#endif
+
+// Locks are cheaper in a process that has never had a second thread, and real ones have had one.
+await withCheckedContinuation { started in Thread.detachNewThread { started.resume() } }
+
+let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
+  "sending": benchmarkSending,
+  "scaling": benchmarkScaling,
+  "memory": benchmarkMemory,
+  "tracking": {
+    if #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) { await benchmarkTracking() }
+  },
+  "crossing": benchmarkCrossing,
+]
+
+let chosen = CommandLine.arguments.dropFirst()
+if let unknown = chosen.first(where: { !sections.map(\.key).contains($0) }) {
+  print("There is no section \"\(unknown)\". Choose from \(sections.map(\.key)).")
+  exit(2)
+}
+for (name, run) in sections where chosen.isEmpty || chosen.contains(name) {
+  await run()
+  print()
+}
