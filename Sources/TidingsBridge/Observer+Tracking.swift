@@ -5,24 +5,24 @@ extension Observer {
   /// ```swift
   /// observe(tracking: { model.count }).new { count in print(count) }
   /// ```
+  @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
     isolation: isolated any Actor = #isolation
   ) -> ObservationTransformer<Update<Value>> {
     let receiver = receiver
     return ObservationTransformer { handle, handler in
-      let tracker = Tracker(home: Home(isolation), read)
+      let tracker = Tracker(on: isolation, read)
       tracker.add(handle, ownedBy: receiver) { update, author in
         withExtendedLifetime(tracker) { handler(update, author) }
       }
-      TrackingScope.start(handle) {
-        if includingLatest { tracker.deliverLatest(to: handle) }
-      }
+      TrackingScope.start(handle) { if includingLatest { tracker.deliverLatest(to: handle) } }
     }
   }
 
   /// Calls `receive` with each change of `read`'s result.
   @discardableResult
+  @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
     isolation: isolated any Actor = #isolation, receive: @escaping (Update<Value>) -> Void
@@ -32,6 +32,7 @@ extension Observer {
 
   /// Calls `receive` with each change of `read`'s result, and its author.
   @discardableResult
+  @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
     isolation: isolated any Actor = #isolation,

@@ -39,7 +39,7 @@ final class TrackedBody<Model: AnyObject>: ComputationOwner {
     _ model: Model, ownedBy receiver: Receiver, on actor: any Actor,
     body: @escaping (TrackingEvent, Model) -> Void
   ) -> ObservationHandle {
-    let tracked = TrackedBody(model, home: Home(actor), body: body)
+    let tracked = TrackedBody(model, on: actor, body: body)
     let (handle, scheduler) = (tracked.handle, tracked.scope.scheduler)
     tracked.trigger.add(handle, ownedBy: receiver) { _, _ in tracked.refresh() }
     handle.onResume { scheduler.flushSoon() }
@@ -52,14 +52,14 @@ final class TrackedBody<Model: AnyObject>: ComputationOwner {
     return handle
   }
 
-  private init(_ model: Model, home: Home, body: @escaping (TrackingEvent, Model) -> Void) {
+  private init(_ model: Model, on actor: any Actor, body: @escaping (TrackingEvent, Model) -> Void) {
     self.model = model
     self.body = body
-    scope = TrackingScope(home: home, hasEffects: true)
+    scope = TrackingScope(on: actor, hasEffects: true)
     computation = Computation(scheduler: scope.scheduler)
     computation.owner = self
     computation.setWatched(true)
-    scope.scheduler.computation = computation
+    scope.scheduler.attach(computation)
   }
 
   deinit { computation.end() }

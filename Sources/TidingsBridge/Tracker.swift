@@ -10,39 +10,36 @@
 /// Updates go out on the tracker's actor: as the enclosing batch ends if that ran there, and
 /// otherwise on the actor's next turn. Changes until then merge into one update.
 public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
-  private let computed: ComputedValue<Value>
+  @usableFromInline let cell: ValueCell<Value>
+  @usableFromInline let source: ComputedSource
 
   /// Makes a tracker on the caller's actor, which it holds weakly. It holds `read` strongly.
-  public convenience init(isolation: isolated any Actor = #isolation, _ read: @escaping () -> Value)
-  {
-    self.init(home: Home(isolation), read)
+  @inlinable
+  public convenience init(isolation: isolated any Actor = #isolation, _ read: @escaping () -> Value) {
+    self.init(on: isolation, read)
   }
 
   /// Makes a tracker that has no actor, and sends only when you call ``flush()``.
-  public static func manual(_ read: @escaping () -> Value) -> Tracker { Tracker(home: nil, read) }
+  @inlinable
+  public static func manual(_ read: @escaping () -> Value) -> Tracker { Tracker(on: nil, read) }
 
-  init(home: Home?, _ read: @escaping () -> Value) {
-    let scope = TrackingScope(home: home, hasEffects: false)
-    let computed = ComputedValue<Value>(scheduler: scope.scheduler) {
+  @inlinable
+  init(on actor: (any Actor)?, _ read: @escaping () -> Value) {
+    let scope = TrackingScope(on: actor, hasEffects: false)
+    cell = ValueCell(areEqual: dynamicEquality(of: Value.self))
+    source = cell.makeSource(scheduler: scope.computationScheduler) {
       var result: Value?
       scope.run { result = read() }
       return result!
     }
-    scope.scheduler.computation = computed.computation
-    self.computed = computed
     super.init()
-    computed.feed(self)
-    if let parent = TrackingScope.current {
-      computed.isPostponed = true
-      parent.postpone { [weak computed] in computed?.isPostponed = false }
-    } else {
-      // Running now keeps the first run out of the Observation scope of whoever reads it first.
-      computed.computation.refresh(for: computed)
-    }
+    source.feed(self)
+    scope.start(source)
   }
 
   /// The current value, even if its update has not been sent yet.
-  public var value: Value { computed.value }
+  @inlinable
+  public var value: Value { cell.value(from: source) }
 
   /// An update from the current value to itself.
   public var latestMessage: Update<Value> {
@@ -51,5 +48,5 @@ public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
   }
 
   /// Sends the pending update now, if there is one.
-  public func flush() { computed.flush() }
+  public func flush() { source.flush() }
 }

@@ -2,8 +2,9 @@ import Dispatch
 
 /// Decides when, and in whose name, a tracker or a tracked body runs again (T2, T6, V6).
 ///
-/// Invariant for Sendable: the constants are Sendable, `runsInBatch` is used only on the actor, and
-/// the other variables are guarded by this object's lock.
+/// Invariant for Sendable: the constants are Sendable, `scope`, `runsInBatch` and
+/// `guestCountWhenPrepared` are used only on the actor, and the
+/// other variables are guarded by this object's lock.
 final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked Sendable {
   /// The first write to an `@Observable` model since the last run: the only one Observation shows.
   private struct ModelWrite {
@@ -17,10 +18,11 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   /// A body has effects, so at the end of a batch it runs after the trackers, which only read.
   private let hasEffects: Bool
 
-  /// These two are set once, before the first run.
-  weak var computation: Computation?
-  weak var scope: TrackingScope?
+  /// Used only while the scope runs its closure, and so is alive.
+  var scope: Borrowed<TrackingScope>?
 
+  /// The two hold each other until `end`.
+  private var attached: Computation?
   private var modelWrite: ModelWrite?
   private var isTurnQueued = false
   private var joinedBatch: UInt64?
@@ -37,8 +39,15 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
 
   private var locked: Lock { Lock(self) }
 
+  private var computation: Computation? { locked { attached } }
+
+  func attach(_ computation: Computation) { locked { attached = computation } }
+
   /// Leaves nothing registered on any model (T3).
-  func end() { watch?.cancel() }
+  func end() {
+    watch?.cancel()
+    withExtendedLifetime(locked { attached.take() }) {}
+  }
 
   // MARK: Running
 
@@ -46,10 +55,10 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   func watching(_ read: () -> Void) {
     guard let watch, let computation else { return read() }
     completeHistory(of: computation)
-    let onChange: @Sendable (Bool) -> Void = { [weak self] in self?.modelWillChange(isWrite: $0) }
+    let onChange: @Sendable (Bool) -> Void = { self.modelWillChange(isWrite: $0) }
     guard locked({ hasSeenForeignWriter }) else { return watch.watch(read, onChange: onChange) }
-    BatchActivity.guarding({ watch.watch(read, onChange: onChange) }, on: .current) { [weak self] in
-      self?.rerunForUnknownWriter()
+    BatchActivity.guarding({ watch.watch(read, onChange: onChange) }, on: .current) {
+      self.rerunForUnknownWriter()
     }
   }
 
@@ -111,7 +120,7 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
 
   /// Runs `body` as a batch on this actor, which the caller is on.
   func inBatch(_ body: () -> Void) {
-    ThreadState.current.withLibraryBatch(on: home?.actor.map { ObjectIdentifier($0) }, body)
+    ThreadState.current.withLibraryBatch(on: home?.identity, body)
   }
 
   func prepare(on thread: ThreadState) {
@@ -157,11 +166,11 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   private enum Place { case home, elsewhere, unknown }
 
   private func place(of thread: ThreadState) -> Place {
-    guard let actor = home?.actor else { return .unknown }
+    guard let home else { return .unknown }
     if let batchActor = thread.batchActor {
-      return batchActor == ObjectIdentifier(actor) ? .home : .elsewhere
+      return batchActor == home.identity && home.isAlive ? .home : .elsewhere
     }
-    guard actor === MainActor.shared else { return .unknown }
+    guard home.isMain else { return .unknown }
     return DispatchQueue.getSpecific(key: Self.mainQueueKey) == nil ? .elsewhere : .home
   }
 

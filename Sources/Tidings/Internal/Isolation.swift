@@ -15,10 +15,23 @@ package struct ConfinedWeak<Object: AnyObject>: @unchecked Sendable {
 }
 
 /// The actor on which something delivers later, held weakly.
-package struct Home: Sendable {
-  package private(set) weak var actor: (any Actor)?
+///
+/// Invariant for Sendable: nothing changes after `init`.
+package final class Home: @unchecked Sendable {
+  package let identity: ObjectIdentifier
+  /// The main actor never dies, and a weak reference would slow down everyone's use of it.
+  package let isMain: Bool
+  private weak var otherActor: (any Actor)?
 
-  package init(_ actor: any Actor) { self.actor = actor }
+  package init(_ actor: any Actor) {
+    identity = ObjectIdentifier(actor)
+    isMain = actor === MainActor.shared
+    otherActor = isMain ? nil : actor
+  }
+
+  private var actor: (any Actor)? { isMain ? MainActor.shared : otherActor }
+
+  package var isAlive: Bool { isMain || otherActor != nil }
 
   /// Queues `work` for the actor's next turn. Returns false if the actor has died.
   @discardableResult

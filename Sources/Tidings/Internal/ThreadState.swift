@@ -16,6 +16,7 @@ package protocol BatchParticipant: AnyObject {
 /// doesn't matter that actors move between threads.
 ///
 /// Only its own thread uses it and no access spans a call, so exclusivity checks are off.
+@usableFromInline
 package final class ThreadState {
   /// How many deliveries are on the stack.
   @exclusivity(unchecked) var depth = 0
@@ -35,8 +36,10 @@ package final class ThreadState {
   @exclusivity(unchecked) var closedUserBatches: UInt64 = 0
 
   /// The computation that is recording reads, kept alive by its run, and the depth it runs at.
-  @exclusivity(unchecked) var reader: Borrowed<AnyObject>?
+  @exclusivity(unchecked) var reader: Borrowed<Computation>?
   @exclusivity(unchecked) var readerDepth = 0
+  /// An empty array whose buffer each walk of the dependency graph reuses.
+  @exclusivity(unchecked) var spareNodeList: [Computation] = []
 
   @exclusivity(unchecked) var teardownDepth = 0
   @exclusivity(unchecked) var awaitingTeardown: [Any] = []

@@ -30,9 +30,14 @@ open class Messenger<Message>: MessageSource {
   package final var channel: Channel {
     if let existingChannel { return existingChannel }
     let channel = Channel()
+    adopt(channel)
+    return channel
+  }
+
+  /// Gives a messenger that has no channel yet its channel.
+  final func adopt(_ channel: Channel) {
     existingChannel = channel
     borrowedChannel = Borrowed(channel)
-    return channel
   }
 
   /// Delivers `message` unless it must wait, and says whether it did.

@@ -70,3 +70,7 @@ extension ThreadState {
     }
   }
 }
+
+/// Finishes what waits on this thread, unless a call further up the stack will.
+@usableFromInline
+func settleIfOutermost() { ThreadState.borrowed { $0.settleIfOutermost() } }

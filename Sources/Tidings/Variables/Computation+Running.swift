@@ -1,16 +1,17 @@
-/// Whether any computation is on this thread's stack. Every read of a Var asks this.
+/// Whether a computation is recording the caller's reads. Every read of a Var asks this.
 @usableFromInline
-func isRecordingReads() -> Bool { ThreadState.borrowed { $0.reader != nil } }
+func isRecordingReads() -> Bool { ThreadState.borrowed { $0.reader != nil && $0.readerDepth == $0.depth } }
+
+/// Ends the recording of the computation that is running, whose closure has returned.
+@usableFromInline
+func stopRecordingReads() { ThreadState.borrowed { $0.reader = nil } }
 
 /// The pull side of the graph: recording reads, and running only what has changed.
 extension Computation {
   /// The computation whose closure is running. Handlers that it triggers run at a greater depth, so
   /// their reads are not its own (V5).
   package static var current: Computation? {
-    ThreadState.borrowed { thread in
-      guard let reader = thread.reader, thread.readerDepth == thread.depth else { return nil }
-      return unsafeDowncast(reader.object, to: Computation.self)
-    }
+    isRecordingReads() ? ThreadState.borrowed { $0.reader?.object } : nil
   }
 
   /// Whether it follows tracked models and trackers as well as Vars.
@@ -43,8 +44,7 @@ extension Computation {
     record(upstream, upstream: upstream)
     // It changed one of its own inputs, and has told only those who were subscribed by then.
     if upstream.isStale && !upstream.isRefreshing {
-      var reached = [self]
-      Self.spread(Change(author: nil, isEarly: false, isFromModel: false), to: &reached)
+      Invalidation.spread(Change(author: nil, isEarly: false, isFromModel: false)) { $0.append(self) }
     }
   }
 
@@ -79,11 +79,12 @@ extension Computation {
   /// all are done, so that no handler sees the graph half updated.
   package func refresh(for owner: any ComputationOwner) {
     guard !isRefreshing, let mustRun = claimIfStale() else { return }
-    let thread = ThreadState.current
-    thread.hold()
-    if mustRun || hasChangedInput(owner, on: thread) { execute(owner, on: thread) }
-    isRefreshing = false
-    thread.releaseHold()
+    ThreadState.borrowed { thread in
+      thread.hold()
+      if mustRun || hasFirstInputChanged || hasChangedInput(owner, on: thread) { execute(owner, on: thread) }
+      isRefreshing = false
+      thread.releaseHold()
+    }
   }
 
   /// Marks a stale node as fresh and refreshing, and returns whether it must run regardless.
@@ -93,6 +94,13 @@ extension Computation {
       isRefreshing = true
       return exchange(&mustRun, with: false)
     }
+  }
+
+  /// The commonest case, answered without the general walk.
+  private var hasFirstInputChanged: Bool {
+    guard !inputs.isEmpty, inputs[0].upstream == nil else { return false }
+    let (source, seen) = (Borrowed(inputs[0].source), inputs[0].version)
+    return source { source in source.locked { source.version } } != seen
   }
 
   /// Refreshes inputs in the order they were read, and stops at the first that changed: the closure

@@ -7,6 +7,7 @@ package protocol ComputationOwner: AnyObject {
 }
 
 /// Decides when a stale computation is flushed. It is called on any thread, under no lock.
+@usableFromInline
 package protocol ComputationScheduler: AnyObject, Sendable {
   func schedule(_ computation: Computation, after change: Change, on thread: ThreadState)
   /// Adds to the computation's history whatever changes the graph can't see for itself.
@@ -18,6 +19,7 @@ package protocol ComputationScheduler: AnyObject, Sendable {
 ///
 /// Invariant for Sendable: the first group of properties is guarded by `locked`. The second is used
 /// only in the owner's isolation domain while the owner is held, or by the owner's `deinit`.
+@usableFromInline
 package final class Computation: Dependency, @unchecked Sendable {
   enum Staleness: Equatable {
     case fresh
@@ -113,8 +115,7 @@ package final class Computation: Dependency, @unchecked Sendable {
   /// Makes the closure run again, because of a change outside the graph.
   package func force(after change: Change) {
     locked { mustRun = true }
-    var reached = [self]
-    Self.spread(change, to: &reached)
+    Invalidation.spread(change) { $0.append(self) }
   }
 
   /// Leaves the node stale, and waiting for the next change.

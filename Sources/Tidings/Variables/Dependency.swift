@@ -1,25 +1,10 @@
-/// A change on its way through the dependency graph.
-package struct Change {
-  /// Nil if nobody can be credited.
-  package let author: AnyAuthor?
-  /// Whether the new value has yet to be stored.
-  package let isEarly: Bool
-  /// Whether a tracked model made it. Unlike a Var, a model may be written from any actor.
-  package let isFromModel: Bool
-
-  package init(author: AnyAuthor?, isEarly: Bool, isFromModel: Bool) {
-    self.author = author
-    self.isEarly = isEarly
-    self.isFromModel = isFromModel
-  }
-}
-
 /// Something whose reads can be recorded: a Var, a model's property, or a computed value.
 ///
 /// A change pushes only staleness to dependents. They pull values later, by comparing versions.
 ///
 /// Invariant for Sendable: all properties are guarded by `locked`, because models change, and
 /// dependents die, on any thread.
+@usableFromInline
 package class Dependency: @unchecked Sendable {
   /// One dependent's entry. Leaving only empties it, so that it takes constant time.
   final class Subscription {
@@ -35,7 +20,6 @@ package class Dependency: @unchecked Sendable {
 
   /// How many computations in the process want to hear of changes before they are stored.
   package static let earlyListenerCount = AtomicWord.permanent()
-  static var hasEarlyListeners: Bool { earlyListenerCount.value != 0 }
 
   init(history: ChangeHistory) { self.history = history }
 
@@ -89,39 +73,23 @@ package class Dependency: @unchecked Sendable {
 
   /// Tells early listeners that a change is about to be stored.
   package final func willChange(by author: AnyAuthor?, isFromModel: Bool = false) {
-    guard Self.hasEarlyListeners else { return }
-    var dependents: [Computation] = []
-    locked { appendDependents(to: &dependents) }
-    Self.spread(Change(author: author, isEarly: true, isFromModel: isFromModel), to: &dependents)
+    guard hasEarlyListeners() else { return }
+    Invalidation.spread(Change(author: author, isEarly: true, isFromModel: isFromModel)) { reached in
+      locked { appendDependents(to: &reached) }
+    }
   }
 
   /// Marks everything downstream as stale. It runs no user code.
   package final func didChange(by author: AnyAuthor?, isFromModel: Bool = false) {
-    var dependents: [Computation] = []
-    locked {
-      version += 1
-      history.record(author)
-      appendDependents(to: &dependents)
-    }
-    Self.spread(Change(author: author, isEarly: false, isFromModel: isFromModel), to: &dependents)
-  }
-
-  /// Walks the graph breadth first, so that its depth costs no stack.
-  static func spread(_ change: Change, to reached: inout [Computation]) {
-    guard !reached.isEmpty else { return }
-    let thread = ThreadState.current
-    let cause = Computation.Cause(author: change.author)
-    let staleness = Computation.Staleness.notified(batch: thread.batchID)
-    var index = 0
-    var watchedCount = 0
-    while index < reached.count {
-      if reached[index].becomeStale(staleness, because: cause, reaching: &reached) {
-        reached.swapAt(index, watchedCount)
-        watchedCount += 1
+    Invalidation.spread(Change(author: author, isEarly: false, isFromModel: isFromModel)) { reached in
+      locked {
+        version += 1
+        history.record(author)
+        appendDependents(to: &reached)
       }
-      index += 1
     }
-    // Early listeners run user code, which must find the whole graph marked.
-    for index in 0..<watchedCount { reached[index].schedule(after: change, on: thread) }
   }
 }
+
+@usableFromInline
+func hasEarlyListeners() -> Bool { Dependency.earlyListenerCount.value != 0 }

@@ -8,17 +8,32 @@
 /// observed. An update carries the author of the change, or the Derived itself if it merges the
 /// changes of several. `Derived { score.value }` is a read-only view of a Var.
 public final class Derived<Value>: Messenger<Update<Value>>, ObservableCache {
-  private let computed: ComputedValue<Value>
+  @usableFromInline let cell: ValueCell<Value>
+  @usableFromInline let source: ComputedSource
+
+  @inlinable
+  init(areEqual: @escaping Equality<Value>, compute: @escaping () -> Value) {
+    cell = ValueCell(areEqual: areEqual)
+    source = cell.makeSource(scheduler: nil, compute: compute)
+    super.init()
+    source.feed(self)
+  }
 
   /// Makes a value that `compute` produces. The Derived holds the closure and what it captures.
-  public init(_ compute: @escaping () -> Value) {
-    computed = ComputedValue(scheduler: nil, compute: compute)
-    super.init()
-    computed.feed(self)
+  @inlinable
+  public convenience init(_ compute: @escaping () -> Value) {
+    self.init(areEqual: dynamicEquality(of: Value.self), compute: compute)
+  }
+
+  /// Makes a value that `compute` produces. The Derived holds the closure and what it captures.
+  @inlinable
+  public convenience init(_ compute: @escaping () -> Value) where Value: Equatable {
+    self.init(areEqual: { $0 == $1 }, compute: compute)
   }
 
   /// The current value, also inside a handler or a batch.
-  public var value: Value { computed.value }
+  @inlinable
+  public var value: Value { cell.value(from: source) }
 
   /// An update from the current value to itself.
   public var latestMessage: Update<Value> {

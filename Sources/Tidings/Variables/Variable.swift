@@ -15,8 +15,10 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   @usableFromInline let areEqual: Equality<Value>
   @usableFromInline @exclusivity(unchecked) var history = ChangeHistory()
 
-  /// Nil until the Var is tracked, bound or asked for `willChange`, so that plain Vars pay for none
-  /// of those.
+  /// Nil until a computation reads the Var.
+  @usableFromInline @exclusivity(unchecked) var node: VariableNode?
+
+  /// Nil until the Var is bound, mirrored or asked for `willChange`.
   @usableFromInline @exclusivity(unchecked) var existingLinks: VariableLinks<Value>?
 
   @inlinable
@@ -80,12 +82,17 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   /// Sets the value, naming the author of the update.
   @inlinable @inline(__always)
   public func set(_ newValue: Value, as author: AnyAuthor? = nil) {
-    guard _fastPath(existingLinks == nil) else { return setLinked(newValue, as: author) }
+    guard _fastPath(existingLinks == nil && (node == nil || !hasEarlyListeners())) else {
+      return setLinked(newValue, as: author)
+    }
     let update = Update(exchange(&storage, with: newValue), newValue)
     if areEqual(update.old, update.new) { return }
     let sender = history.record(author, default: self)
-    if !sender({ deliverNow(update, from: nil, default: $0) }) {
-      publish(update, from: sender.object)
+    sender { sender in
+      let isTracked = node != nil
+      if isTracked { node?.didChange(by: sender) }
+      if !deliverNow(update, from: nil, default: sender) { publish(update, from: sender) }
+      if isTracked { settleIfOutermost() }
     }
     withExtendedLifetime(author) {}
   }
@@ -114,7 +121,12 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
 
   @inlinable @inline(__always)
   func noteRead() {
-    if _slowPath(existingLinks != nil || isRecordingReads()) { noteLinkedRead() }
+    if isRecordingReads() {
+      if node == nil { node = VariableNode(history: history) }
+      node?.recordRead()
+    } else if _slowPath(existingLinks != nil) {
+      mirrorRead()
+    }
   }
 }
 

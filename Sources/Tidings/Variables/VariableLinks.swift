@@ -6,17 +6,14 @@ package protocol VariableMirror: AnyObject {
   func didChange()
 }
 
-/// Everything that can be attached to a Var besides its observers.
+/// What few Vars have, kept apart so that the others pay for none of it.
 @usableFromInline
 final class VariableLinks<Value> {
-  @exclusivity(unchecked) var dependency: Dependency?
   @exclusivity(unchecked) var willChange: Messenger<Update<Value>>?
   @exclusivity(unchecked) var mirror: (any VariableMirror)?
   @exclusivity(unchecked) var partners: [BindingPartner<Value>] = []
   /// The last search of a bound group that reached this Var.
   @exclusivity(unchecked) var lastVisit: UInt64 = 0
-
-  deinit { dependency?.removeDependents() }
 }
 
 /// The full path of a change: announce, store, publish.
@@ -31,16 +28,7 @@ extension Variable {
   package func mirror(to mirror: any VariableMirror) { links.mirror = mirror }
 
   @usableFromInline
-  func noteLinkedRead() {
-    guard let reader = Computation.current else {
-      existingLinks?.mirror?.didRead()
-      return
-    }
-    let links = links
-    let dependency = links.dependency ?? Dependency(history: history)
-    links.dependency = dependency
-    reader.record(dependency)
-  }
+  func mirrorRead() { existingLinks?.mirror?.didRead() }
 
   @usableFromInline
   func setLinked(_ newValue: Value, as explicitAuthor: AnyAuthor?) {
@@ -52,7 +40,7 @@ extension Variable {
     let update = Update(exchange(&storage, with: newValue), newValue)
     if commit(update, from: author) { publish(update, from: author) }
     if isAnnounced { links.mirror?.didChange() }
-    ThreadState.borrowed { $0.settleIfOutermost() }
+    settleIfOutermost()
   }
 
   /// Tells those who listen before a change, and says whether there were any. They run user code,
@@ -60,12 +48,12 @@ extension Variable {
   func announce(_ newValue: Value, from author: AnyAuthor) -> Bool {
     let links = links
     let willChange = links.willChange?.existingChannel
-    guard willChange != nil || links.mirror != nil || Dependency.hasEarlyListeners,
+    guard willChange != nil || links.mirror != nil || hasEarlyListeners(),
       !areEqual(storage, newValue)
     else { return false }
     willChange?.send(Update(storage, newValue), from: author, despiteBatch: true)
     links.mirror?.willChange()
-    links.dependency?.willChange(by: author)
+    node?.dependency.willChange(by: author)
     return true
   }
 
@@ -73,7 +61,7 @@ extension Variable {
   func commit(_ update: Update<Value>, from author: AnyAuthor) -> Bool {
     if areEqual(update.old, update.new) { return false }
     history.record(author)
-    links.dependency?.didChange(by: author)
+    node?.didChange(by: author)
     return true
   }
 
@@ -105,17 +93,15 @@ extension Variable {
   @usableFromInline
   func finishChangeInPlace(as author: AnyAuthor?) {
     let sender = history.record(author, default: self)
-    guard let links = existingLinks else { return }
-    links.dependency?.didChange(by: sender.object)
-    links.mirror?.didChange()
+    node?.didChange(by: sender.object)
+    existingLinks?.mirror?.didChange()
     withExtendedLifetime(author) {}
   }
 
   private var needsOldValue: Bool {
-    if existingChannel?.isObserved == true { return true }
+    if existingChannel?.isObserved == true || node?.dependency.hasDependents == true { return true }
     guard let links = existingLinks else { return false }
     return links.willChange?.existingChannel?.isObserved == true
-      || links.dependency?.hasDependents == true
       || links.partners.contains { $0.variable != nil }
   }
 }

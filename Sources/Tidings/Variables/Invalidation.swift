@@ -1,0 +1,48 @@
+/// A change on its way through the dependency graph.
+@usableFromInline
+package struct Change {
+  /// Nil if nobody can be credited.
+  package let author: AnyAuthor?
+  /// Whether the new value has yet to be stored.
+  package let isEarly: Bool
+  /// Whether a tracked model made it. Unlike a Var, a model may be written from any actor.
+  package let isFromModel: Bool
+
+  package init(author: AnyAuthor?, isEarly: Bool, isFromModel: Bool) {
+    self.author = author
+    self.isEarly = isEarly
+    self.isFromModel = isFromModel
+  }
+}
+
+/// The push side of the graph.
+enum Invalidation {
+  /// Marks the nodes that `seed` lists, and all downstream of them, as stale, and schedules those
+  /// that are watched. It walks breadth first, so that the graph's depth costs no stack.
+  @inline(__always)
+  static func spread(_ change: Change, from seed: (inout [Computation]) -> Void) {
+    ThreadState.borrowed { thread in
+      var reached = exchange(&thread.spareNodeList, with: [])
+      seed(&reached)
+      if !reached.isEmpty { walk(&reached, after: change, on: thread) }
+      thread.spareNodeList = reached
+    }
+  }
+
+  private static func walk(_ reached: inout [Computation], after change: Change, on thread: ThreadState) {
+    let cause = Computation.Cause(author: change.author)
+    let staleness = Computation.Staleness.notified(batch: thread.batchID)
+    var index = 0
+    var watchedCount = 0
+    while index < reached.count {
+      if reached[index].becomeStale(staleness, because: cause, reaching: &reached) {
+        reached.swapAt(index, watchedCount)
+        watchedCount += 1
+      }
+      index += 1
+    }
+    // Early listeners run user code, which must find the whole graph marked.
+    for index in 0..<watchedCount { reached[index].schedule(after: change, on: thread) }
+    reached.removeAllKeepingModestCapacity()
+  }
+}
