@@ -1,29 +1,46 @@
 // swift-tools-version: 6.2
+import CompilerPluginSupport
 import PackageDescription
+
+let libraries = [
+  "Tidings", "TidingsJSON", "TidingsBridge", "TidingsMacros", "TidingsCombine", "TidingsSwiftUI",
+  "TidingsTesting",
+]
+
+func example(_ name: String, using library: Target.Dependency) -> Target {
+  .executableTarget(name: name, dependencies: [library], path: "Examples/\(name)")
+}
+
+func tests(_ name: String, using libraries: Target.Dependency...) -> Target {
+  .testTarget(name: name, dependencies: libraries + ["TestSupport"])
+}
 
 let package = Package(
   name: "Tidings",
   platforms: [.iOS(.v13), .macOS(.v10_15), .tvOS(.v13), .watchOS(.v6)],
-  products: [
-    .library(name: "Tidings", targets: ["Tidings"]),
-    .library(name: "TidingsJSON", targets: ["TidingsJSON"]),
-    .library(name: "TidingsBridge", targets: ["TidingsBridge"]),
-    .library(name: "TidingsCombine", targets: ["TidingsCombine"]),
-    .library(name: "TidingsSwiftUI", targets: ["TidingsSwiftUI"]),
-    .library(name: "TidingsTesting", targets: ["TidingsTesting"]),
-  ],
+  products: libraries.map { .library(name: $0, targets: [$0]) },
   targets: [
     .target(name: "CTidings"),
     .target(name: "Tidings", dependencies: ["CTidings"]),
     .target(name: "TidingsJSON", dependencies: ["Tidings"]),
     .target(name: "TidingsBridge", dependencies: ["Tidings"]),
+    .macro(name: "TidingsMacroPlugin"),
+    .target(name: "TidingsMacros", dependencies: ["TidingsBridge", "TidingsMacroPlugin"]),
     .target(name: "TidingsCombine", dependencies: ["Tidings"]),
     .target(name: "TidingsSwiftUI", dependencies: ["TidingsBridge"]),
     .target(name: "TidingsTesting", dependencies: ["Tidings"]),
 
-    .executableTarget(
-      name: "Collaboration", dependencies: ["TidingsJSON"], path: "Examples/Collaboration"),
-    .executableTarget(name: "Autosave", dependencies: ["TidingsJSON"], path: "Examples/Autosave"),
+    example("Collaboration", using: "TidingsJSON"),
+    example("TrackedModel", using: "TidingsBridge"),
+    example("Autosave", using: "TidingsJSON"),
+    example("Macros", using: "TidingsMacros"),
+
+    .target(name: "TestSupport", dependencies: ["TidingsTesting"], path: "Tests/TestSupport"),
+    tests("TidingsTests"),
+    tests("TidingsJSONTests", using: "TidingsJSON", "TidingsBridge"),
+    tests("TidingsBridgeTests", using: "TidingsBridge"),
+    tests("TidingsMacrosTests", using: "TidingsMacros", "TidingsMacroPlugin", "TidingsJSON"),
+    tests("TidingsTestingTests"),
 
     .target(name: "HeapProbe", path: "Tests/HeapProbe"),
     .executableTarget(

@@ -39,43 +39,48 @@ private final class ObservedProperty: Observable, VariableMirror, Sendable {
 
 /// Observation can't cancel a registration. So each run also reads a sentinel, and changing the
 /// sentinel uses the registration up (T3).
-///
-/// Invariant for Sendable: `armedRun` and `runCount` are guarded by this object's lock.
 @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
-private final class ObservationWatch: ModelWatch, @unchecked Sendable {
-  private let sentinel = ObservedProperty()
-  private var armedRun: Int?
-  private var runCount = 0
+private final class ObservationWatch: ModelWatch {
+  /// All that a registration holds of the watch, which must be free to die with its sentinel.
+  ///
+  /// Invariant for Sendable: `armed` is guarded by this object's lock.
+  private final class Trigger: @unchecked Sendable {
+    private var armed: UInt64?
 
-  /// Observation adds an inner scope's reads to the outer one, the sentinel too. This tells the
-  /// outer watch that such a change is no write.
-  @TaskLocal private static var isCancelling = false
+    func arm() -> UInt64 {
+      let run = Moment.next()
+      Lock(self)({ armed = run })
+      return run
+    }
+
+    /// Disarms `run`, or any run if it is nil, and says whether that was armed.
+    func disarm(_ run: UInt64?) -> Bool {
+      Lock(self)({ (run == nil || run == armed) && armed.take() != nil })
+    }
+  }
+
+  private let sentinel = ObservedProperty()
+  private let trigger = Trigger()
 
   func watch(_ read: () -> Void, onChange: @escaping @Sendable (Bool) -> Void) {
     cancel()
-    let run = Lock(self)({
-      runCount += 1
-      armedRun = runCount
-      return runCount
-    })
+    let run = trigger.arm()
     withObservationTracking {
       sentinel.didRead()
       read()
-    } onChange: { [self] in
-      let isCurrent = Lock(self)({
-        if armedRun != run { return false }
-        armedRun = nil
-        return true
-      })
-      if isCurrent { onChange(!Self.isCancelling) }
+    } onChange: { [trigger] in
+      if trigger.disarm(run) { onChange(!ThreadState.current.isCancellingWatch) }
     }
   }
 
   func cancel() {
-    guard Lock(self)({ armedRun.take() }) != nil else { return }
-    Self.$isCancelling.withValue(true) {
-      sentinel.willChange()
-      sentinel.didChange()
-    }
+    guard trigger.disarm(nil) else { return }
+    // Observation adds an inner scope's reads to the outer one, the sentinel too. The flag tells
+    // an outer watch that this is no write.
+    let thread = ThreadState.current
+    let wasCancelling = exchange(&thread.isCancellingWatch, with: true)
+    sentinel.willChange()
+    sentinel.didChange()
+    thread.isCancellingWatch = wasCancelling
   }
 }

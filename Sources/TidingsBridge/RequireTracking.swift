@@ -4,23 +4,24 @@
 /// Use it around view code, to find reads that would not cause a redraw. It sees `@Tracked` and
 /// ``TrackingRegistrar`` properties, and counts only this library's tracking as tracking.
 public func requireTracking<Result>(_ body: () throws -> Result) rethrows -> Result {
-  #if DEBUG
-    try TrackingRequirement.$isActive.withValue(true, operation: body)
-  #else
-    try body()
-  #endif
+  try TrackingRequirement.setting(true, body)
 }
 
 enum TrackingRequirement {
-  @TaskLocal fileprivate static var isActive = false
+  fileprivate static func setting<Result>(_ isRequired: Bool, _ body: () throws -> Result) rethrows -> Result {
+    let thread = ThreadState.current
+    let outer = exchange(&thread.requiresTracking, with: isRequired)
+    defer { thread.requiresTracking = outer }
+    return try body()
+  }
 
   /// Called for a read that nothing records.
   @inline(__always)
   static func check(_ property: @autoclosure () -> String) {
     #if DEBUG
-      guard isActive else { return }
+      guard ThreadState.current.requiresTracking else { return }
       // The handler may read tracked properties too.
-      $isActive.withValue(false) {
+      setting(false) {
         Diagnostics.report(
           .untrackedRead,
           "\(property()) was read outside tracking, so its changes will go unnoticed. Read it in "

@@ -80,7 +80,8 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
 
   private func rerunForUnknownWriter() {
     locked { modelWrite = ModelWrite(batch: nil) }
-    computation?.force(after: Change(author: nil, isEarly: false, isFromModel: true))
+    // Joining this thread's batch would make a busy writer look like a runaway.
+    computation?.force(after: Change(author: nil, isEarly: false, isFromModel: true, isApartFromBatch: true))
   }
 
   func completeHistory(of computation: Computation) {
@@ -94,13 +95,13 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   // MARK: Scheduling
 
   func schedule(_ computation: Computation, after change: Change, on thread: ThreadState) {
-    guard home != nil else { return }
+    guard home?.isAlive == true else { return computation.releaseAuthor(keepsCredit: true) }
     // A Var can only be set in its own domain, so it needs no proof of where it is.
     let place = place(of: thread)
     if place == .elsewhere || (place == .unknown && change.isFromModel) {
-      computation.forgetAuthor()
+      computation.releaseAuthor(keepsCredit: false)
     }
-    flushSoon(on: thread)
+    if change.isApartFromBatch { queueTurn() } else { flushSoon(on: thread) }
   }
 
   /// Flushes at the end of the thread's batch, or else on the actor's next turn.
@@ -136,7 +137,7 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
       return queueTurn()
     }
     guard hasEffects else { return }
-    if thread.batchGuestCount != guestCountWhenPrepared { computation?.forgetAuthor() }
+    if thread.batchGuestCount != guestCountWhenPrepared { computation?.releaseAuthor(keepsCredit: false) }
     flush(on: thread)
   }
 

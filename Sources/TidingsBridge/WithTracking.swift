@@ -9,19 +9,31 @@ public func withTracking<Result>(
   OneShotTracking(onChange: onChange).run(read)
 }
 
-/// One use of `withTracking`. The graph holds it until it fires, or all that it read has died.
+/// One use of `withTracking`. The Vars that it read hold it until it fires or they die.
 ///
-/// Invariant for Sendable: `onChange` and `isRunning` are guarded by this object's lock. The
+/// Invariant for Sendable: `isRunning` and `hasEnded` are guarded by this object's lock. The
 /// computation's inputs change only during `run`, and once more when the tracking ends.
 package final class OneShotTracking: ComputationOwner, ComputationScheduler, @unchecked Sendable {
+  /// What `@Observable` models hold. Holding the tracking itself would make a cycle with its watch.
+  ///
+  /// Invariant for Sendable: `action` is guarded by this object's lock.
+  private final class Callback: @unchecked Sendable {
+    private var action: (@Sendable () -> Void)?
+
+    init(_ action: @escaping @Sendable () -> Void) { self.action = action }
+
+    func take() -> (@Sendable () -> Void)? { Lock(self)({ action.take() }) }
+  }
+
   private let watch = ObservationSupport.makeWatch()
-  private var onChange: (@Sendable () -> Void)?
+  private let callback: Callback
   private var isRunning = true
+  private var hasEnded = false
   private weak var computation: Computation?
   private var read: (() -> Void)?
 
   package init(onChange: @escaping @Sendable () -> Void) {
-    self.onChange = onChange
+    callback = Callback(onChange)
     Dependency.earlyListenerCount.add(1)
   }
 
@@ -37,18 +49,22 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
       computation.refresh(for: self)
       self.read = nil
     }
-    let hasFinished = Lock(self)({
+    let hasEnded = Lock(self)({
       isRunning = false
-      return onChange == nil
+      return self.hasEnded
     })
-    if hasFinished { computation.end() }
+    if hasEnded { computation.end() }
     return result!
   }
 
   package func execute() -> Bool {
     guard let read else { return false }
     if let watch {
-      watch.watch(read) { [self] _ in fire() }
+      watch.watch(read) { [weak self, callback] _ in
+        guard let action = callback.take() else { return }
+        self?.end()
+        action()
+      }
     } else {
       read()
     }
@@ -62,21 +78,26 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
   package func completeHistory(of computation: Computation) {}
 
   package func schedule(_ computation: Computation, after change: Change, on thread: ThreadState) {
-    computation.forgetAuthor()
+    computation.releaseAuthor(keepsCredit: false)
     // A late notice is of a change that was announced before this tracking began.
-    if change.isEarly { fire() } else { computation.rearm() }
+    guard change.isEarly else { return computation.rearm() }
+    guard let action = callback.take() else { return }
+    end()
+    action()
   }
 
-  private func fire() { finish()?() }
-
   /// Ends the tracking without calling back.
-  package func cancel() { _ = finish() }
+  package func cancel() {
+    if callback.take() != nil { end() }
+  }
 
-  private func finish() -> (@Sendable () -> Void)? {
-    let (onChange, isRunning) = Lock(self)({ (self.onChange.take(), self.isRunning) })
-    guard let onChange else { return nil }
+  /// Only the caller that took the callback gets here.
+  private func end() {
     watch?.cancel()
+    let isRunning = Lock(self)({
+      hasEnded = true
+      return self.isRunning
+    })
     if !isRunning { computation?.end() }
-    return onChange
   }
 }

@@ -21,8 +21,13 @@ final class RestorePlan {
 
   func read(_ data: Data, with decoder: JSONDecoder) throws {
     if data.isEmpty { throw VarContainerError(at: [], "The document is empty.") }
-    try VarContainerError.naming([]) {
+    // Foundation takes this mark of UTF-32 for that of UTF-16, and does fine without it.
+    let data = data.starts(with: [0xFF, 0xFE, 0, 0]) ? Data(data.dropFirst(4)) : data
+    do {
       try Self.$current.withValue(Confined(self)) { _ = try decoder.decode(Root.self, from: data) }
+    } catch {
+      // Errors of the model's own making have been explained by now, so this is one of syntax.
+      throw error as? VarContainerError ?? VarContainerError(syntaxError: error, in: data)
     }
     report.missingKeys.sort()
     report.unknownKeys.sort()

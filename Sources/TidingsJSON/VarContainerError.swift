@@ -24,6 +24,19 @@ public struct VarContainerError: LocalizedError, CustomStringConvertible {
     underlyingError = nil
   }
 
+  /// On Linux, `JSONDecoder` doesn't say what is wrong with a document, but `JSONSerialization` does.
+  init(syntaxError error: any Error, in data: Data) {
+    var reason = Self.explain(error).reason
+    do {
+      _ = try JSONSerialization.jsonObject(with: data, options: .fragmentsAllowed)
+    } catch {
+      reason = "The document is not valid JSON.\(Self.detail(of: error))"
+    }
+    keyPath = ""
+    self.reason = reason
+    underlyingError = error
+  }
+
   /// Runs `body`, and explains any error as one at `path`, or deeper if the coder knows better.
   static func naming<Result>(_ path: [String], _ body: () throws -> Result) throws -> Result {
     do {

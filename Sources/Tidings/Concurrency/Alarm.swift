@@ -8,23 +8,23 @@ package protocol AlarmClock: Sendable {
   ) -> @Sendable () -> Void
 }
 
-/// Calls a function on an actor at a deadline. Releasing the alarm, on any thread, cancels it.
+/// Calls a function at a deadline. Releasing the alarm, on any thread, cancels it.
 @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
 final class Alarm: Sendable {
   private let cancel: @Sendable () -> Void
 
   init<Time: Clock>(
-    at deadline: Time.Instant, tolerance: Time.Duration?, clock: Time, home: Home,
-    ring: @escaping @Sendable () -> Void
+    at deadline: Time.Instant, tolerance: Time.Duration?, clock: Time,
+    ring: @escaping @Sendable () async -> Void
   ) {
     if let clock = clock as? any AlarmClock {
-      cancel = clock.setAlarm(at: deadline) { await home.perform(ring) }
+      cancel = clock.setAlarm(at: deadline, ring: ring)
       return
     }
     let task = Task {
       // A clock that fails for its own reasons rings early, so that no message is lost.
       try? await clock.sleep(until: deadline, tolerance: tolerance)
-      if !Task.isCancelled { await home.perform(ring) }
+      if !Task.isCancelled { await ring() }
     }
     cancel = { task.cancel() }
   }

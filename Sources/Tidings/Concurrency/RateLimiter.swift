@@ -37,7 +37,7 @@ final class RateLimiter<Message, Time: Clock> {
 
   private let settings: Settings
   private let next: Handler<Message>
-  private var held: (message: Message, author: AnyAuthor)?
+  private let held = HeldMessage<Message>()
   private var alarm: Alarm?
   private var alarmDeadline: Time.Instant?
   /// When a debounce's quiet interval ends. Moving this, and not the alarm, keeps a burst cheap.
@@ -60,7 +60,7 @@ final class RateLimiter<Message, Time: Clock> {
       hold(message, from: author)
     case .throttle(let mode):
       if alarm == nil { return openWindow(with: message, from: author) }
-      if mode == .latest || held == nil { hold(message, from: author) }
+      if mode == .latest || held.isEmpty { hold(message, from: author) }
     }
   }
 
@@ -78,7 +78,8 @@ final class RateLimiter<Message, Time: Clock> {
   }
 
   private func hold(_ message: Message, from author: AnyAuthor) {
-    _ = exchange(&held, with: (message, keepable(author)))
+    held.replace(with: (message, keepable(author)))
+    if !settings.home.isAlive { _ = held.take() }
   }
 
   private func openWindow(with message: Message, from author: AnyAuthor) {
@@ -90,8 +91,27 @@ final class RateLimiter<Message, Time: Clock> {
     alarmDeadline = deadline
     // The alarm rings on the actor that this limiter belongs to.
     let limiter = ConfinedWeak(self)
-    alarm = Alarm(
-      at: deadline, tolerance: settings.tolerance, clock: settings.clock, home: settings.home
-    ) { limiter.object?.ring() }
+    alarm = Alarm(at: deadline, tolerance: settings.tolerance, clock: settings.clock) {
+      [home = settings.home, held = ConfinedWeak(held)] in
+      await home.perform({ limiter.object?.ring() }, orElse: { _ = held.object?.take() })
+    }
   }
+}
+
+/// A message that waits for its alarm. Its author is often the source, which holds the limiter, so
+/// if the actor has died, the alarm must drop the message from outside to break that cycle.
+///
+/// Invariant for Sendable: `content` is guarded by this object's lock, and other threads only
+/// release it.
+private final class HeldMessage<Message>: @unchecked Sendable {
+  typealias Content = (message: Message, author: AnyAuthor)
+
+  private var content: Content?
+
+  var isEmpty: Bool { Lock(self)({ content == nil }) }
+
+  @discardableResult
+  func replace(with new: Content?) -> Content? { Lock(self)({ exchange(&content, with: new) }) }
+
+  func take() -> Content? { replace(with: nil) }
 }

@@ -50,10 +50,10 @@ package final class Home: @unchecked Sendable {
     return true
   }
 
-  /// Runs `work` on the actor, if it lives, and returns afterwards.
-  func perform(_ work: @Sendable () -> Void) async {
+  /// Runs `work` on the actor, or `fallback` anywhere if the actor has died.
+  func perform(_ work: @Sendable () -> Void, orElse fallback: @Sendable () -> Void) async {
     func run(on actor: isolated any Actor) { work() }
-    if let actor { await run(on: actor) }
+    if let actor { await run(on: actor) } else { fallback() }
   }
 }
 

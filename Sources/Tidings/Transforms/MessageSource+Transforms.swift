@@ -44,6 +44,7 @@ extension MessageSource {
   }
 
   /// A source that remembers the last message. Its latest message is nil at first.
+  @_disfavoredOverload
   public func cache() -> Cache<Self, Message> { Cache(self) }
 
   /// A source that remembers the last message, which is optional already.

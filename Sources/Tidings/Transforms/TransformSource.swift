@@ -67,6 +67,7 @@ public final class Cache<Origin: MessageSource, Wrapped>: TransformSource<Origin
   public var latestMessage: Wrapped? { recall() }
 
   /// Makes a cache of `origin`.
+  @_disfavoredOverload
   public convenience init(_ origin: Origin) where Origin.Message == Wrapped {
     self.init(origin, asOptional: { $0 })
   }

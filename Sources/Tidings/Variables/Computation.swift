@@ -32,6 +32,8 @@ package final class Computation: Dependency, @unchecked Sendable {
   /// The first change since the last flush.
   struct Cause {
     var author: AnyAuthor?
+    /// Takes the place of `author` when no flush is coming by itself.
+    var weakAuthor: (() -> AnyAuthor?)?
     let address: UInt
     let moment: UInt64
 
@@ -152,10 +154,11 @@ package final class Computation: Dependency, @unchecked Sendable {
   /// Records a change that the graph did not see. Nil stands for an unknown author.
   package func recordOutsideChange(by author: AnyAuthor?) { locked { history.record(author) } }
 
-  /// Credits nobody for the changes since the last flush.
-  package func forgetAuthor() {
-    let dropped = locked { cause?.author.take() }
-    withExtendedLifetime(dropped) {}
+  /// Lets go of the author of the changes since the last flush, who is still credited, while alive,
+  /// if `keepsCredit` is true.
+  package func releaseAuthor(keepsCredit: Bool) {
+    guard let author = locked({ cause?.author.take() }), keepsCredit else { return }
+    locked { cause?.weakAuthor = { [weak author] in author } }
   }
 
   /// The one author of all changes since the last call, if there is one (V6). It goes by the
@@ -163,7 +166,7 @@ package final class Computation: Dependency, @unchecked Sendable {
   package func takeSoleAuthor() -> AnyAuthor? {
     let (cause, history) = locked { (self.cause.take(), self.history) }
     guard let cause, history.isAll(by: cause.address, since: cause.moment) else { return nil }
-    return cause.author
+    return cause.author ?? cause.weakAuthor?()
   }
 
   /// Collects the history of all inputs, for a closure that is told the author before it runs.

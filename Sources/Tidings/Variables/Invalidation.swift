@@ -7,11 +7,14 @@ package struct Change {
   package let isEarly: Bool
   /// Whether a tracked model made it. Unlike a Var, a model may be written from any actor.
   package let isFromModel: Bool
+  /// Whether it is no part of the batch that this thread happens to have open.
+  package let isApartFromBatch: Bool
 
-  package init(author: AnyAuthor?, isEarly: Bool, isFromModel: Bool) {
+  package init(author: AnyAuthor?, isEarly: Bool, isFromModel: Bool, isApartFromBatch: Bool = false) {
     self.author = author
     self.isEarly = isEarly
     self.isFromModel = isFromModel
+    self.isApartFromBatch = isApartFromBatch
   }
 }
 
@@ -31,7 +34,7 @@ enum Invalidation {
 
   private static func walk(_ reached: inout [Computation], after change: Change, on thread: ThreadState) {
     let cause = Computation.Cause(author: change.author)
-    let staleness = Computation.Staleness.notified(batch: thread.batchID)
+    let staleness = Computation.Staleness.notified(batch: change.isApartFromBatch ? 0 : thread.batchID)
     var index = 0
     var watchedCount = 0
     while index < reached.count {

@@ -1,0 +1,113 @@
+import Observation
+import Testing
+import TidingsBridge
+
+/// Each test that takes `usesObservation` runs as on a new system, and as on an old one.
+@MainActor @Suite struct BackPortTests {
+  private static let changes: [(Legacy) -> Void] = [
+    { $0.count = 1 }, { $0.$count <- 1 }, { $0.list.append(1) }, { $0.level = 1 },
+    { $0.$count.bind(to: Var(1)) },
+  ]
+
+  private static func read(_ model: Legacy) -> Int { model.count + model.list.count + model.level }
+
+  @Test(arguments: [true, false], 0..<5)
+  func trackerFollowsEveryKindOfWrite(usesObservation: Bool, way: Int) {
+    ObservationSupport.$isEnabled.withValue(usesObservation) {
+      let (model, ann) = (Legacy(), Person("ann"))
+      let updates = Recorder(Tracker { Self.read(model) })
+      withBatch(as: ann) { Self.changes[way](model) }
+      #expect(updates.messages == [Update(0, 1)] && updates.names == ["ann"])
+    }
+  }
+
+  @Test(arguments: [true, false], 0..<5)
+  func withTrackingFiresOnceBeforeTheChange(usesObservation: Bool, way: Int) {
+    ObservationSupport.$isEnabled.withValue(usesObservation) {
+      let (model, seen) = (Legacy(), Shared<[Int]>([]))
+      let result = withTracking { Self.read(model) } onChange: { [model = Shared(model)] in
+        let value = MainActor.assumeIsolated { Self.read(model.value) }
+        seen.update { $0.append(value) }
+      }
+      Self.changes[way](model)
+      model.count = 9
+      #expect(result == 0 && seen.value == [0])
+    }
+  }
+
+  @Test(arguments: [true, false], 0..<5)
+  func observationSeesEveryKindOfWriteWhereItExists(usesObservation: Bool, way: Int) {
+    ObservationSupport.$isEnabled.withValue(usesObservation) {
+      let (model, calls) = (Legacy(), Shared(0))
+      withObservationTracking { _ = Self.read(model) } onChange: { calls.update { $0 += 1 } }
+      Self.changes[way](model)
+      #expect(calls.value == (usesObservation ? 1 : 0))
+    }
+  }
+
+  @Test func withTrackingFollowsObservableModelsDerivedsAndTrackers() {
+    let (model, other, variable, calls) = (Model(), Model(), Var(0), Shared(0))
+    let (derived, tracker) = (Derived { variable.value }, Tracker { other.count })
+    let changes = [{ model.count += 1 }, { variable.value += 1 }, { other.count += 1 }]
+    for (index, change) in changes.enumerated() {
+      withTracking { _ = model.count + derived.value + tracker.value } onChange: { calls.update { $0 += 1 } }
+      change()
+      #expect(calls.value == index + 1)
+    }
+    #expect(derived.value == 1 && tracker.value == 1)
+  }
+
+  @Test(arguments: [true, false])
+  func withTrackingThatRenewsItselfFiresOncePerChange(usesObservation: Bool) {
+    @MainActor final class Loop {
+      let model = Legacy()
+      var calls = 0
+      func arm() {
+        withTracking { _ = model.count } onChange: { [weak self] in
+          MainActor.assumeIsolated {
+            self?.calls += 1
+            self?.arm()
+          }
+        }
+      }
+    }
+    ObservationSupport.$isEnabled.withValue(usesObservation) {
+      let loop = Loop()
+      loop.arm()
+      for count in 1...3 { loop.model.count = count }
+      #expect(loop.calls == 3)
+    }
+  }
+
+  @Test(arguments: [true, false])
+  func unfiredTrackingDiesWithItsModel(usesObservation: Bool) {
+    ObservationSupport.$isEnabled.withValue(usesObservation) {
+      var model: Legacy? = Legacy()
+      weak var captured: Person?
+      do {
+        let person = Person()
+        captured = person
+        withTracking { _ = Self.read(model!) } onChange: { _ = person }
+      }
+      #expect(captured != nil)
+      model = nil
+      #expect(captured == nil)
+    }
+  }
+
+  @Test(arguments: [true, false])
+  func requireTrackingReportsEachUntrackedRead(usesObservation: Bool) {
+    ObservationSupport.$isEnabled.withValue(usesObservation) {
+      let model = Legacy()
+      let reports = diagnostics {
+        _ = model.count
+        requireTracking {
+          _ = model.count + model.level
+          withTracking { _ = Self.read(model) } onChange: {}
+          model.count = 1
+        }
+      }
+      #expect(reports == inDebugBuilds(.untrackedRead, .untrackedRead))
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import Testing
+import TidingsBridge
+
+/// `track` and `keep`: T4 and T5.
+@MainActor @Suite struct TrackTests {
+  let ann = Person("ann")
+  let bob = Person("bob")
+  let model = Model()
+
+  @Test func bodyRunsNowAndAfterEachChange() async {
+    var log: [String] = []
+    for _ in 0..<2 {
+      ann.track(model) { event, model in
+        log.append("\(event.kind) \(model.count) \(name(of: event.author))")
+        if model.count == 2 { event.cancel() }
+      }
+    }
+    withBatch(as: bob) { model.count = 1 }
+    withBatch { model.title = "not read" }
+    model.count = 2
+    await nextTurn()
+    withBatch { model.count = 3 }
+    #expect(log == ["initial 0 -", "didSet 1 bob", "didSet 2 -"].flatMap { [$0, $0] })
+  }
+
+  @Test func bodyIsNotCreditedToOneAuthorOfSeveral() {
+    let (first, second) = (Var(0), Var(0))
+    let derived = Derived { second.value }
+    var names: [String] = []
+    ann.track(model) { event, model in
+      _ = (first.value, derived.value, model.count)
+      names.append(name(of: event.author))
+    }
+    withBatch(as: ann) {
+      first <- 1
+      second.set(1, as: bob)
+    }
+    withBatch(as: ann) { second <- 2 }
+    #expect(names == ["-", "-", "ann"])
+  }
+
+  @Test func onceEndsAfterTheFirstChange() {
+    var counts: [Int] = []
+    let handle = ann.track(model, once: true) { counts.append($1.count) }
+    for count in 1...2 { withBatch { model.count = count } }
+    #expect(counts == [0, 1] && !handle.isActive)
+  }
+
+  @Test func modelIsHeldWeakly() {
+    var model: Model? = Model()
+    weak let weakModel = model
+    let trigger = Var(0)
+    let handle = ann.track(model!) { _ = $1.count + trigger.value }
+    model = nil
+    withBatch { trigger <- 1 }
+    #expect(weakModel == nil && !handle.isActive)
+  }
+
+  @Test func keepAssignsAndHoldsItsObserverWeakly() {
+    @MainActor final class Screen: Observer {
+      let receiver = Receiver()
+      let output = Model()
+    }
+    var screen: Screen? = Screen()
+    let output = screen!.output
+    let handle = screen!.keep(\.output.title, equalTo: { _ in model.title })
+    let titles = Recorder(sampling: handle) { output.title }
+    withBatch { model.title = "x" }
+    withBatch { output.title = "not a dependency" }
+    screen = nil
+    #expect(titles.messages == ["", "x"] && !handle.isActive)
+  }
+
+  @Test(arguments: [false, true])
+  func pausedBodyCatchesUpOnce(throughReceiver: Bool) async {
+    var log: [String] = []
+    let handle = ann.track(model) { log.append("\($1.count) \(name(of: $0.author))") }
+    func setPaused(_ isPaused: Bool) async {
+      if throughReceiver { ann.receiver.isPaused = isPaused } else { handle.isPaused = isPaused }
+      await nextTurn()
+    }
+    await setPaused(true)
+    await setPaused(false)
+    await setPaused(true)
+    for count in 1...3 { withBatch(as: bob) { model.count = count } }
+    #expect(log == ["0 -"])
+    await setPaused(false)
+    withBatch(as: bob) { model.count = 4 }
+    #expect(log == ["0 -", "3 -", "4 bob"])
+  }
+
+  @Test func bodyStartedWhilePausedFirstRunsOnResume() {
+    var kinds: [TrackingEvent.Kind] = []
+    ann.receiver.isPaused = true
+    ann.track(model) { event, _ in kinds.append(event.kind) }
+    #expect(kinds.isEmpty)
+    withBatch { ann.receiver.isPaused = false }
+    #expect(kinds == [.initial])
+  }
+
+  @Test func nestedTrackingStartsLaterStandsAloneAndIsReplaced() {
+    var log: [String] = []
+    let parent = ann.track(model) { [unowned ann] _, model in
+      ann.track(model) { log.append("child \($1.count)") }
+      ann.observe(tracking: { model.count }, includingLatest: true).new { log.append("tracker \($0)") }
+      log.append("parent \(model.title)")
+    }
+    withBatch { model.count = 1 }
+    withBatch { model.title = "x" }
+    withBatch { model.count = 2 }
+    parent.cancel()
+    withBatch { model.count = 3 }
+    #expect(log.filter { $0.hasPrefix("parent") } == ["parent ", "parent x"])
+    #expect(log.filter { $0.hasPrefix("child") } == ["child 0", "child 1", "child 1", "child 2"])
+    #expect(log.filter { $0.hasPrefix("tracker") } == ["tracker 0", "tracker 1", "tracker 1", "tracker 2"])
+    #expect(log.first == "parent ")
+  }
+
+  @Test func whatAHandlerReadsIsNoDependency() {
+    let bell = Messenger<Void>()
+    var runs = 0
+    bob.observe(bell) { _ = model.count }
+    ann.track(model) { _, _ in
+      runs += 1
+      bell.send()
+    }
+    withBatch { model.count = 1 }
+    #expect(runs == 1)
+  }
+
+  @Test func bodyThatKeepsChangingItsVarStopsUntilAnOutsideChange() async {
+    let counter = Var(0)
+    let derived = Derived { counter.value }
+    let start = { _ = ann.track(model) { _, _ in if derived.value >= 0 { counter.value += 1 } } }
+    #expect(diagnostics(of: start) == [.runaway])
+    await nextTurn()
+    #expect(counter.value == 100)
+    #expect(diagnostics { withBatch { counter <- 1000 } } == [.runaway])
+    #expect(counter.value == 1100)
+  }
+
+  @Test func bodyThatSettlesIsNoRunaway() {
+    let counter = Var(0)
+    #expect(diagnostics { ann.track(model) { _, _ in if counter.value < 50 { counter.value += 1 } } }.isEmpty)
+    #expect(counter.value == 50)
+  }
+}

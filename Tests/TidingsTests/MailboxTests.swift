@@ -1,0 +1,46 @@
+import TestSupport
+import Testing
+
+/// S2. `ThreadingTests` has the contended cases.
+@MainActor @Suite struct MailboxTests {
+  @Test func postsArriveLaterWithTheirAuthorEvenIfTheMailboxIsGone() async {
+    let (title, ann) = (Var(""), Person("ann"))
+    let updates = Recorder(title.new())
+    #expect(Mailbox(setting: title, as: ann).post("a") == .accepted)
+    #expect(updates.messages.isEmpty)
+    await nextTurn()
+    #expect(updates.messages == ["a"] && updates.names == ["ann"])
+  }
+
+  @Test func fullMailboxRefusesAndReportsOnce() async {
+    let source = Messenger<Int>()
+    let (mailbox, heard) = (Mailbox(to: source, capacity: 2), Recorder(source))
+    var results: [PostResult] = []
+    #expect(diagnostics { results = (1...4).map(mailbox.post) } == [.mailboxFull])
+    #expect(results == [.accepted, .accepted, .full, .full])
+    await nextTurn()
+    #expect(mailbox.post(5) == .accepted)
+    await nextTurn()
+    #expect(heard.messages == [1, 2, 5])
+  }
+
+  @Test func mailboxKeepsNoSourceOrAuthorAlive() async {
+    var (source, author): (Messenger<Int>?, Person?) = (Messenger(), Person())
+    let mailbox = Mailbox(to: source!, as: author)
+    weak let weakAuthor = author
+    mailbox.post(1)
+    (source, author) = (nil, nil)
+    #expect(weakAuthor == nil && mailbox.post(2) == .closed)
+    await nextTurn()
+    #expect(mailbox.post(3) == .closed)
+  }
+
+  @Test func floodLeavesRoomForOtherWork() async {
+    let source = Messenger<Int>()
+    let (mailbox, heard) = (Mailbox(to: source), Recorder(source))
+    for message in 0..<10_000 { mailbox.post(message) }
+    let otherWork = Task { heard.messages.count }
+    #expect((1..<10_000).contains(await otherWork.value))
+    #expect(await heard.wait(timeout: .seconds(600)) { $0.count == 10_000 })
+  }
+}
