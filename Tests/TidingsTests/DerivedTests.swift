@@ -201,6 +201,18 @@ import Testing
     #expect(ObjectIdentifier(updates.authors[2]) == ObjectIdentifier(sum))
   }
 
+  @Test func editThatUndoesAnothersIsNotHidden() {
+    let inner = Derived { [b] in b.value }
+    let middle = Derived { inner.value }
+    let updates = Recorder(Derived { [a] in a.value + middle.value })
+    withBatch(as: ann) {
+      a <- 2
+      b <- 2
+      b.set(1, as: bob)
+    }
+    #expect(updates.names == ["-"])
+  }
+
   @Test func editThatANewBranchBringsInIsNotHidden() {
     let showsB = Var(false)
     let updates = Recorder(Derived { [a, b] in showsB.value ? b.value : a.value })

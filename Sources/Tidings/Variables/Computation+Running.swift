@@ -31,9 +31,8 @@ extension Computation {
           Input(source: source, upstream: upstream, subscription: subscription, version: .max))
         inputs.swapAt(readCount, inputs.count - 1)
       }
-      if exchange(&inputs[readCount].version, with: source.version) != source.version {
-        runHistory.merge(source.history)
-      }
+      inputs[readCount].version = source.version
+      runHistory.merge(source.history)
       readCount += 1
     }
   }
@@ -70,7 +69,10 @@ extension Computation {
     /// Moves past the current input, which is up to date.
     mutating func compareVersion() {
       let source = node.inputs[index].source
-      mustRun = source.locked { source.version } != node.inputs[index].version
+      let (version, history) = source.locked { (source.version, source.history) }
+      // A result may be the same because one author undid what another did, and that counts (V6).
+      node.locked { node.history.merge(history) }
+      mustRun = version != node.inputs[index].version
       index += 1
     }
   }

@@ -64,7 +64,7 @@ package final class Computation: Dependency, @unchecked Sendable {
   /// How many of `inputs` the current run has read.
   @exclusivity(unchecked) var readCount = 0
   @exclusivity(unchecked) var run: UInt64 = 0
-  /// The history of the inputs that the current run found changed.
+  /// The history of the inputs that runs have read or dropped.
   @exclusivity(unchecked) var runHistory = ChangeHistory()
   @exclusivity(unchecked) package internal(set) var isRefreshing = false
 
