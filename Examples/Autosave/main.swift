@@ -44,26 +44,26 @@ final class Document: VarContainer, Observer {
   }
 }
 
-guard #available(macOS 13, iOS 16, tvOS 16, watchOS 9, *) else {
-  fatalError("Debouncing needs macOS 13 or iOS 16.")
-}
+if #available(macOS 13, iOS 16, tvOS 16, watchOS 9, *) {
+  let file =
+    CommandLine.arguments.dropFirst().first.map { URL(fileURLWithPath: $0) }
+    ?? FileManager.default.temporaryDirectory.appendingPathComponent("tidings-autosave.json")
+  let (document, server, disk) = (Document(), Server(), Disk(file: file))
+  let inbox = document.connect(to: server)
+  let snapshots = document.snapshots()
 
-let file =
-  CommandLine.arguments.dropFirst().first.map { URL(fileURLWithPath: $0) }
-  ?? FileManager.default.temporaryDirectory.appendingPathComponent("tidings-autosave.json")
-let (document, server, disk) = (Document(), Server(), Disk(file: file))
-let inbox = document.connect(to: server)
-let snapshots = document.snapshots()
-
-let saving = Task.detached { [server, disk, inbox] in
-  var saves = 0
-  for await json in snapshots {
-    try await disk.save(json.get())
-    saves += 1
-    // The demonstration: a remote edit follows the first save, and the second save ends it.
-    if saves == 1 { server.push("Dear all, welcome!", to: inbox) } else { break }
+  let saving = Task.detached {
+    var saves = 0
+    for await json in snapshots {
+      try await disk.save(json.get())
+      saves += 1
+      // The demonstration: a remote edit follows the first save, and the second save ends it.
+      if saves == 1 { server.push("Dear all, welcome!", to: inbox) } else { break }
+    }
   }
-}
 
-for typed in ["D", "Dear", "Dear all"] { document.text <- typed }
-try await saving.value
+  for typed in ["D", "Dear", "Dear all"] { document.text <- typed }
+  try await saving.value
+} else {
+  print("Debouncing needs macOS 13 or iOS 16.")
+}

@@ -38,7 +38,7 @@ func edit(_ document: Document) {
   statistics.observe(document.title).new().unwrap("").map({ $0.count }) { length in
     print("  The title has \(length) characters")
   }
-  statistics.observe(wordCount).new { print("  The document has \($0) words") }
+  statistics.observe(wordCount).new { print("  Word count: \($0)") }
 
   print("Ann names the document")
   document.title.set("Trip", as: ann)

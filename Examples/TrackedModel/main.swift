@@ -35,14 +35,14 @@ final class Editor: Observer {
   }
 }
 
-guard #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) else {
-  fatalError("@Observable needs macOS 14 or iOS 17.")
-}
-
-let note = Note()
-let (ann, bob) = (Editor("Ann", editing: note), Editor("Bob", editing: note))
-ann.edit { $0.title = "Shopping" }
-bob.edit {
-  $0.title = "Shopping for Friday"
-  $0.tags.append("home")
+if #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) {
+  let note = Note()
+  let (ann, bob) = (Editor("Ann", editing: note), Editor("Bob", editing: note))
+  ann.edit { $0.title = "Shopping" }
+  bob.edit {
+    $0.title = "Shopping for Friday"
+    $0.tags.append("home")
+  }
+} else {
+  print("@Observable needs macOS 14 or iOS 17.")
 }

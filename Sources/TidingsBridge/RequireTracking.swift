@@ -8,7 +8,9 @@ public func requireTracking<Result>(_ body: () throws -> Result) rethrows -> Res
 }
 
 enum TrackingRequirement {
-  fileprivate static func setting<Result>(_ isRequired: Bool, _ body: () throws -> Result) rethrows -> Result {
+  fileprivate static func setting<Result>(_ isRequired: Bool, _ body: () throws -> Result) rethrows
+    -> Result
+  {
     let thread = ThreadState.current
     let outer = exchange(&thread.requiresTracking, with: isRequired)
     defer { thread.requiresTracking = outer }

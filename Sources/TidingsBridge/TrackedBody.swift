@@ -52,7 +52,8 @@ final class TrackedBody<Model: AnyObject>: ComputationOwner {
     return handle
   }
 
-  private init(_ model: Model, on actor: any Actor, body: @escaping (TrackingEvent, Model) -> Void) {
+  private init(_ model: Model, on actor: any Actor, body: @escaping (TrackingEvent, Model) -> Void)
+  {
     self.model = model
     self.body = body
     scope = TrackingScope(on: actor, hasEffects: true)

@@ -81,7 +81,8 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   private func rerunForUnknownWriter() {
     locked { modelWrite = ModelWrite(batch: nil) }
     // Joining this thread's batch would make a busy writer look like a runaway.
-    computation?.force(after: Change(author: nil, isEarly: false, isFromModel: true, isApartFromBatch: true))
+    computation?.force(
+      after: Change(author: nil, isEarly: false, isFromModel: true, isApartFromBatch: true))
   }
 
   func completeHistory(of computation: Computation) {
@@ -137,7 +138,9 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
       return queueTurn()
     }
     guard hasEffects else { return }
-    if thread.batchGuestCount != guestCountWhenPrepared { computation?.releaseAuthor(keepsCredit: false) }
+    if thread.batchGuestCount != guestCountWhenPrepared {
+      computation?.releaseAuthor(keepsCredit: false)
+    }
     flush(on: thread)
   }
 

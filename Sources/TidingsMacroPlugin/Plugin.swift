@@ -27,7 +27,8 @@ enum Plugin {
     do throws(Failure) {
       switch (request.macro, request.role) {
       case ("Trackable", "member"): return try TrackableExpansion.checkType(request.declaration)
-      case ("Trackable", "memberAttribute"): return try TrackableExpansion.expand(request.declaration)
+      case ("Trackable", "memberAttribute"):
+        return try TrackableExpansion.expand(request.declaration)
       case ("Untracked", _): return Expansion(source: "")
       case ("TrackedBindings", "body"): return try BindingsExpansion.expand(request.declaration)
       default: throw Failure("Tidings has no \(request.role) macro named \(request.macro).")

@@ -29,4 +29,5 @@ public macro Untracked() = #externalMacro(module: "TidingsMacroPlugin", type: "U
 /// Other statements run once. The observer's receiver owns the bindings, which don't keep the
 /// observer alive. Calling the method again replaces them.
 @attached(body)
-public macro TrackedBindings() = #externalMacro(module: "TidingsMacroPlugin", type: "TrackedBindings")
+public macro TrackedBindings() =
+  #externalMacro(module: "TidingsMacroPlugin", type: "TrackedBindings")

@@ -51,13 +51,11 @@ package func diagnostics(of body: () throws -> Void) rethrows -> [Diagnostic.Kin
   return kinds.value
 }
 
+package let isDebugBuild = _isDebugAssertConfiguration()
+
 /// What only debug builds report.
 package func inDebugBuilds(_ kinds: Diagnostic.Kind...) -> [Diagnostic.Kind] {
-  #if DEBUG
-    kinds
-  #else
-    []
-  #endif
+  isDebugBuild ? kinds : []
 }
 
 /// Runs `body` on a new thread, and returns its result.

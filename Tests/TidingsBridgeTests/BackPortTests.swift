@@ -25,7 +25,9 @@ import TidingsBridge
   func withTrackingFiresOnceBeforeTheChange(usesObservation: Bool, way: Int) {
     ObservationSupport.$isEnabled.withValue(usesObservation) {
       let (model, seen) = (Legacy(), Shared<[Int]>([]))
-      let result = withTracking { Self.read(model) } onChange: { [model = Shared(model)] in
+      let result = withTracking {
+        Self.read(model)
+      } onChange: { [model = Shared(model)] in
         let value = MainActor.assumeIsolated { Self.read(model.value) }
         seen.update { $0.append(value) }
       }
@@ -39,7 +41,11 @@ import TidingsBridge
   func observationSeesEveryKindOfWriteWhereItExists(usesObservation: Bool, way: Int) {
     ObservationSupport.$isEnabled.withValue(usesObservation) {
       let (model, calls) = (Legacy(), Shared(0))
-      withObservationTracking { _ = Self.read(model) } onChange: { calls.update { $0 += 1 } }
+      withObservationTracking {
+        _ = Self.read(model)
+      } onChange: {
+        calls.update { $0 += 1 }
+      }
       Self.changes[way](model)
       #expect(calls.value == (usesObservation ? 1 : 0))
     }
@@ -50,7 +56,11 @@ import TidingsBridge
     let (derived, tracker) = (Derived { variable.value }, Tracker { other.count })
     let changes = [{ model.count += 1 }, { variable.value += 1 }, { other.count += 1 }]
     for (index, change) in changes.enumerated() {
-      withTracking { _ = model.count + derived.value + tracker.value } onChange: { calls.update { $0 += 1 } }
+      withTracking {
+        _ = model.count + derived.value + tracker.value
+      } onChange: {
+        calls.update { $0 += 1 }
+      }
       change()
       #expect(calls.value == index + 1)
     }
@@ -63,7 +73,9 @@ import TidingsBridge
       let model = Legacy()
       var calls = 0
       func arm() {
-        withTracking { _ = model.count } onChange: { [weak self] in
+        withTracking {
+          _ = model.count
+        } onChange: { [weak self] in
           MainActor.assumeIsolated {
             self?.calls += 1
             self?.arm()
@@ -87,7 +99,11 @@ import TidingsBridge
       do {
         let person = Person()
         captured = person
-        withTracking { _ = Self.read(model!) } onChange: { _ = person }
+        withTracking {
+          _ = Self.read(model!)
+        } onChange: {
+          _ = person
+        }
       }
       #expect(captured != nil)
       model = nil
@@ -103,7 +119,10 @@ import TidingsBridge
         _ = model.count
         requireTracking {
           _ = model.count + model.level
-          withTracking { _ = Self.read(model) } onChange: {}
+          withTracking {
+            _ = Self.read(model)
+          } onChange: {
+          }
           model.count = 1
         }
       }

@@ -15,7 +15,11 @@ import TidingsBridge
     init(usesBackPort: Bool = false) { self.usesBackPort = usesBackPort }
 
     var level: Int {
-      if usesBackPort { backPort.access(self, keyPath: \.level) } else { observation.access(self, keyPath: \.level) }
+      if usesBackPort {
+        backPort.access(self, keyPath: \.level)
+      } else {
+        observation.access(self, keyPath: \.level)
+      }
       return stored.value
     }
 

@@ -102,7 +102,9 @@ import TidingsBridge
     var log: [String] = []
     let parent = ann.track(model) { [unowned ann] _, model in
       ann.track(model) { log.append("child \($1.count)") }
-      ann.observe(tracking: { model.count }, includingLatest: true).new { log.append("tracker \($0)") }
+      ann.observe(tracking: { model.count }, includingLatest: true).new {
+        log.append("tracker \($0)")
+      }
       log.append("parent \(model.title)")
     }
     withBatch { model.count = 1 }
@@ -112,7 +114,10 @@ import TidingsBridge
     withBatch { model.count = 3 }
     #expect(log.filter { $0.hasPrefix("parent") } == ["parent ", "parent x"])
     #expect(log.filter { $0.hasPrefix("child") } == ["child 0", "child 1", "child 1", "child 2"])
-    #expect(log.filter { $0.hasPrefix("tracker") } == ["tracker 0", "tracker 1", "tracker 1", "tracker 2"])
+    #expect(
+      log.filter { $0.hasPrefix("tracker") } == [
+        "tracker 0", "tracker 1", "tracker 1", "tracker 2",
+      ])
     #expect(log.first == "parent ")
   }
 
@@ -141,7 +146,9 @@ import TidingsBridge
 
   @Test func bodyThatSettlesIsNoRunaway() {
     let counter = Var(0)
-    #expect(diagnostics { ann.track(model) { _, _ in if counter.value < 50 { counter.value += 1 } } }.isEmpty)
+    #expect(
+      diagnostics { ann.track(model) { _, _ in if counter.value < 50 { counter.value += 1 } } }
+        .isEmpty)
     #expect(counter.value == 50)
   }
 }

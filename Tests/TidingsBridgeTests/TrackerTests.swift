@@ -25,10 +25,11 @@ import TidingsBridge
     let (old, new) = (Model(), Model())
     model.child = old
     var runs = 0
-    let titles = Recorder(Tracker {
-      runs += 1
-      return model.child?.title
-    }.new())
+    let titles = Recorder(
+      Tracker {
+        runs += 1
+        return model.child?.title
+      }.new())
     withBatch { model.child = new }
     withBatch { old.title = "old" }
     withBatch { new.title = "new" }
@@ -38,7 +39,8 @@ import TidingsBridge
   @Test func batchAuthorIsCredited() {
     var log: [String] = []
     for person in [ann, bob] {
-      person.observe(tracking: { model.title }).notFrom(person).new { [who = person.name] title, author in
+      person.observe(tracking: { model.title }).notFrom(person).new {
+        [who = person.name] title, author in
         log.append("\(who) hears \(title) from \(name(of: author))")
       }
     }
@@ -47,7 +49,9 @@ import TidingsBridge
   }
 
   @Test func nonisolatedCodeOnTheMainActorSendsAsItsBatchEnds() {
-    nonisolated func rename(_ model: Model, as author: Person) { withBatch(as: author) { model.title = "x" } }
+    nonisolated func rename(_ model: Model, as author: Person) {
+      withBatch(as: author) { model.title = "x" }
+    }
     let updates = Recorder(Tracker { model.title })
     rename(model, as: ann)
     #expect(updates.names == ["ann"])
@@ -85,8 +89,14 @@ import TidingsBridge
   @Test func oneClosureReadsEveryKindOfState() async {
     let (legacy, variable, base) = (Legacy(), Var(0), Var(0))
     let (derived, inner) = (Derived { base.value }, Tracker { model.title.count })
-    let sums = Recorder(Tracker { model.count + legacy.count + legacy.level + variable.value + derived.value + inner.value }.new())
-    let changes = [{ model.count = 1 }, { legacy.count = 1 }, { legacy.level = 1 }, { variable <- 1 }, { base <- 1 }, { model.title = "x" }]
+    let sums = Recorder(
+      Tracker {
+        model.count + legacy.count + legacy.level + variable.value + derived.value + inner.value
+      }.new())
+    let changes = [
+      { model.count = 1 }, { legacy.count = 1 }, { legacy.level = 1 }, { variable <- 1 },
+      { base <- 1 }, { model.title = "x" },
+    ]
     for change in changes { withBatch(as: ann, change) }
     legacy.$count.set(2, as: bob)
     await nextTurn()
@@ -137,7 +147,9 @@ import TidingsBridge
     var log: [String] = []
     var other: Model? = Model()
     weak let weakOther = other
-    let handle = ann.observe(tracking: { [other] in other!.count }, includingLatest: true) { log.append("\($0.new)") }
+    let handle = ann.observe(tracking: { [other] in other!.count }, includingLatest: true) {
+      log.append("\($0.new)")
+    }
     ann.observe(tracking: { model.count }) { log.append("\($0.new) \(name(of: $1))") }
     withBatch(as: bob) { (other!.count, model.count) = (1, 2) }
     other = nil
@@ -172,7 +184,8 @@ import TidingsBridge
       var log: [String] = []
 
       func run(as author: Person) async -> [String] {
-        observe(tracking: { [model] in model.count }).new().receive(with: self) { me, count, author in
+        observe(tracking: { [model] in model.count }).new().receive(with: self) {
+          me, count, author in
           me.log.append("\(count) \(name(of: author))")
         }
         withBatch(as: author) { model.count = 1 }

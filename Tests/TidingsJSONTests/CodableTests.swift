@@ -31,7 +31,9 @@ import TidingsTesting
     return String(decoding: try encoder.encode(value), as: UTF8.self)
   }
 
-  private func decode<Value: Decodable>(_ type: Value.Type, _ text: String, _ format: VarFormat? = nil) throws -> Value {
+  private func decode<Value: Decodable>(
+    _ type: Value.Type, _ text: String, _ format: VarFormat? = nil
+  ) throws -> Value {
     let decoder = JSONDecoder()
     decoder.dateDecodingStrategy = .iso8601
     decoder.userInfo[.varFormat] = format
@@ -47,7 +49,10 @@ import TidingsTesting
 
   @Test func wrappedFormLeavesNilOutAndIsReadWithoutAHint() throws {
     let wrapped = try text(Observed(), .wrapped)
-    #expect(wrapped == #"{"date":{"storedValue":"1970-01-01T00:00:00Z"},"list":{"storedValue":[1,null]},"url":{"storedValue":"https://example.com"}}"#)
+    #expect(
+      wrapped
+        == #"{"date":{"storedValue":"1970-01-01T00:00:00Z"},"list":{"storedValue":[1,null]},"url":{"storedValue":"https://example.com"}}"#
+    )
     for format in [nil, VarFormat.wrapped] {
       #expect(try text(decode(Observed.self, wrapped, format)) == text(Plain()))
     }

@@ -32,7 +32,9 @@ extension VarContainer {
   fileprivate var json: String { get throws { String(decoding: try jsonData(), as: UTF8.self) } }
 
   @discardableResult
-  fileprivate func restore(_ text: String) throws -> RestoreReport { try restore(fromJSON: Data(text.utf8)) }
+  fileprivate func restore(_ text: String) throws -> RestoreReport {
+    try restore(fromJSON: Data(text.utf8))
+  }
 }
 
 /// J3.
@@ -40,13 +42,20 @@ extension VarContainer {
   private let book = Book()
 
   /// A file as the first release saves it. It must open, whole, in every later one.
-  static let firstFormat = #"{"id":7,"layout":{"margin":0.5},"note":"日本語 🙂","tags":["x","y"],"title":"Emma"}"#
+  static let firstFormat =
+    #"{"id":7,"layout":{"margin":0.5},"note":"日本語 🙂","tags":["x","y"],"title":"Emma"}"#
 
   @Test func savesVarsUnderSortedNames() throws {
-    #expect(try book.json == #"{"id":1,"layout":{"header":"top","margin":2.5},"tags":["a"],"title":"Dune"}"#)
+    #expect(
+      try book.json
+        == #"{"id":1,"layout":{"header":"top","margin":2.5},"tags":["a"],"title":"Dune"}"#)
   }
 
-  @Test(arguments: [String.Encoding.utf8, .utf16BigEndian, .utf16LittleEndian, .utf32BigEndian, .utf32LittleEndian], ["", "\u{FEFF}"])
+  @Test(
+    arguments: [
+      String.Encoding.utf8, .utf16BigEndian, .utf16LittleEndian, .utf32BigEndian,
+      .utf32LittleEndian,
+    ], ["", "\u{FEFF}"])
   func savedFileOpensInAnyEncoding(encoding: String.Encoding, mark: String) throws {
     let text = mark + Self.firstFormat.replacingOccurrences(of: ",\"", with: ",\r\n\t\"") + "\r\n"
     let report = try book.restore(fromJSON: text.data(using: encoding)!)
@@ -59,7 +68,8 @@ extension VarContainer {
     let (titles, tags) = (Recorder(book.$title.new()), Recorder(book.tags))
     var titleSeenById = ""
     ann.observe(book.id) { [unowned book] _ in titleSeenById = book.title }
-    try book.restore(fromJSON: Data(#"{"title":{"storedValue":"Emma"},"id":2,"tags":["a"]}"#.utf8), as: ann)
+    try book.restore(
+      fromJSON: Data(#"{"title":{"storedValue":"Emma"},"id":2,"tags":["a"]}"#.utf8), as: ann)
     #expect(titles.messages == ["Emma"] && titles.names == ["ann"] && titleSeenById == "Emma")
     #expect(tags.messages.isEmpty)
   }
@@ -92,12 +102,16 @@ extension VarContainer {
     (#"{"id":2,"layout":{"colour":1}}"#, "layout", "colour"),
     (#"{"id":2,"x":"# + String(repeating: "[", count: 2000), "", "nested"),
   ])
-  func badDocumentNamesItsFaultAndChangesNothing(json: String, keyPath: String, cause: String) async throws {
+  func badDocumentNamesItsFaultAndChangesNothing(json: String, keyPath: String, cause: String)
+    async throws
+  {
     let (error, isUnchanged) = await onThread {
       let book = Book()
       let before = try? book.json
       let result = Result { try book.restore(json) }
-      guard case .failure(let error as VarContainerError) = result else { return (VarContainerError?.none, false) }
+      guard case .failure(let error as VarContainerError) = result else {
+        return (VarContainerError?.none, false)
+      }
       return (error, (try? book.json) == before)
     }
     #expect(error?.keyPath == keyPath && isUnchanged)
@@ -109,10 +123,13 @@ extension VarContainer {
     let symbols = Array(#"{}[]",:\u0-e"#.utf8) + [0, 0x80, 0xE6, 0xFF]
     for _ in 0..<3000 {
       var bytes = Array(Self.firstFormat.utf8)
-      for _ in 0...random.below(3) { bytes[random.below(bytes.count)] = symbols[random.below(symbols.count)] }
+      for _ in 0...random.below(3) {
+        bytes[random.below(bytes.count)] = symbols[random.below(symbols.count)]
+      }
       let book = Book()
       do {
-        try book.restore(fromJSON: Data(bytes.dropLast(random.below(2) * random.below(bytes.count))))
+        try book.restore(
+          fromJSON: Data(bytes.dropLast(random.below(2) * random.below(bytes.count))))
       } catch is VarContainerError {
         refusals += 1
         #expect(try book.json == self.book.json)
@@ -138,19 +155,24 @@ extension VarContainer {
     let cases: [(any VarContainer, String)] = [
       (Box(Var(Opaque())), "content"), (Box([Var(0)]), "content"), (Box([Layout]()), "content"),
       (Box(Var<Int>?.none), "content"), (Box(Optional(Layout())), "content"),
-      (Box(["a": [Var(0)]]), "content"), (Box([Holder()]), "content"), (Box([Var(0)] as [Any]), "content"),
+      (Box(["a": [Var(0)]]), "content"), (Box([Holder()]), "content"),
+      (Box([Var(0)] as [Any]), "content"),
       (loop, "next.content"), (Box(Masked()), "content"),
     ]
     for (model, keyPath) in cases {
       #expect(#expect(throws: VarContainerError.self) { try model.json }?.keyPath == keyPath)
-      #expect(#expect(throws: VarContainerError.self) { try model.restore("{}") }?.keyPath == keyPath)
+      #expect(
+        #expect(throws: VarContainerError.self) { try model.restore("{}") }?.keyPath == keyPath)
     }
     loop.next = Layout()
   }
 
   @Test func plainPropertiesOfAnyShapeAreIgnored() throws {
     final class Stranger { let secret = Var(0) }
-    let plain: [Any] = [Stranger(), [Stranger()], Data([1]), Set(["a"]), ["a": (1, "b")], { 1 } as () -> Int, Int.self]
+    let plain: [Any] = [
+      Stranger(), [Stranger()], Data([1]), Set(["a"]), ["a": (1, "b")], { 1 } as () -> Int,
+      Int.self,
+    ]
     for content in plain { #expect(try Box(content).json == "{}") }
   }
 
@@ -160,8 +182,12 @@ extension VarContainer {
       let _id = Var(1)
     }
     let (encoder, decoder, event) = (JSONEncoder(), JSONDecoder(), Event())
-    (encoder.keyEncodingStrategy, encoder.dateEncodingStrategy) = (.convertToSnakeCase, .secondsSince1970)
-    (decoder.keyDecodingStrategy, decoder.dateDecodingStrategy) = (.convertFromSnakeCase, .secondsSince1970)
+    (encoder.keyEncodingStrategy, encoder.dateEncodingStrategy) = (
+      .convertToSnakeCase, .secondsSince1970
+    )
+    (decoder.keyDecodingStrategy, decoder.dateDecodingStrategy) = (
+      .convertFromSnakeCase, .secondsSince1970
+    )
     #expect(try event.jsonData(encoder: encoder) == Data(#"{"_id":1,"start_date":5}"#.utf8))
     #expect(encoder.outputFormatting.isEmpty)
     try event.restore(fromJSON: Data(#"{"start_date":9}"#.utf8), decoder: decoder)

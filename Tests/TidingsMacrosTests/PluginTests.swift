@@ -4,8 +4,13 @@ import Testing
 
 /// What can't be tested by running an expansion: refusals, warnings and the wire.
 @Suite struct PluginTests {
-  private func expand(_ macro: String, _ role: String, _ source: String) -> (source: String?, diagnostic: JSON?) {
-    let location: JSON = ["fileName": .string("A.swift"), "offset": .number("100"), "line": .number("3"), "column": .number("1")]
+  private func expand(_ macro: String, _ role: String, _ source: String) -> (
+    source: String?, diagnostic: JSON?
+  ) {
+    let location: JSON = [
+      "fileName": .string("A.swift"), "offset": .number("100"), "line": .number("3"),
+      "column": .number("1"),
+    ]
     let request: JSON = [
       "expandAttachedMacro": [
         "macro": ["typeName": .string(macro)], "macroRole": .string(role), "futureKey": .bool(true),
@@ -19,13 +24,16 @@ import Testing
 
   @Test(arguments: [
     "weak var a: A?", "unowned(unsafe) var a: A", "private lazy var a = 1", "var a = 1, b = 2",
-    "var a, b: Int", "var (a, b) = (1, 2)", "@Combine.Published var a = 1", "nonisolated(unsafe) var a = 1",
+    "var a, b: Int", "var (a, b) = (1, 2)", "@Combine.Published var a = 1",
+    "nonisolated(unsafe) var a = 1",
   ])
   func propertyThatCannotBeWrappedGetsAWarningWithARemedy(source: String) {
     let (expansion, diagnostic) = expand("Trackable", "memberAttribute", source)
     #expect(expansion == "" && diagnostic?["severity"]?.string == "warning")
     #expect(diagnostic?["message"]?.string?.contains("@Untracked") == true)
-    #expect(diagnostic?["position"]?["offset"]?.integer == 100 + source.prefix(upTo: source.firstRange(of: "var")!.lowerBound).count)
+    #expect(
+      diagnostic?["position"]?["offset"]?.integer == 100
+        + source.prefix(upTo: source.firstRange(of: "var")!.lowerBound).count)
   }
 
   @Test(arguments: [
@@ -48,16 +56,26 @@ import Testing
     ("a = 1; b = 2", ["a = 1", "b = 2"]),
     ("a = b\n+ c\n-d", ["a = b\n+ c"]),
     ("a = b ?\nc\n: d\n(e, f) = g", ["a = b ?\nc\n: d", "(e, f) = g"]),
-    ("a = try?\nb()\nc = d as\nE\nf = g!\nh = I<J>\nk()", ["a = try?\nb()", "c = d as\nE", "f = g!", "h = I<J>"]),
+    (
+      "a = try?\nb()\nc = d as\nE\nf = g!\nh = I<J>\nk()",
+      ["a = try?\nb()", "c = d as\nE", "f = g!", "h = I<J>"]
+    ),
     ("a = .in\nb.case = c\n{ d }", ["a = .in", "b.case = c\n{ d }"]),
     ("let a = 1\nlazy var b = 2\nif case .c = d,\nlet e = f {}\ng += 1\n_ = h\ni == j", []),
-    ("a = b.reduce(1, /) / c(d / e)\r\nf = !/[)}]/.g", ["a = b.reduce(1, /) / c(d / e)", "f = !/[)}]/.g"]),
+    (
+      "a = b.reduce(1, /) / c(d / e)\r\nf = !/[)}]/.g",
+      ["a = b.reduce(1, /) / c(d / e)", "f = !/[)}]/.g"]
+    ),
     ("a = b ±\nc\n`d e` = 1", ["a = b ±\nc", "`d e` = 1"]),
   ])
   func assignmentsAreFoundWhole(source: String, expected: [String]) throws {
     let bytes = Array(source.utf8)
-    let found = try Statements.split(Lexer.tokens(of: bytes)).filter { Statements.target(of: $0) != nil }
-    let texts = found.map { String(decoding: bytes[$0.first!.range.lowerBound..<$0.last!.range.upperBound], as: UTF8.self) }
+    let found = try Statements.split(Lexer.tokens(of: bytes)).filter {
+      Statements.target(of: $0) != nil
+    }
+    let texts = found.map {
+      String(decoding: bytes[$0.first!.range.lowerBound..<$0.last!.range.upperBound], as: UTF8.self)
+    }
     #expect(texts == expected)
   }
 
@@ -65,7 +83,8 @@ import Testing
     let reply = Plugin.reply(to: Array(#"{"getCapability":{}}"#.utf8))
     #expect(reply["getCapabilityResult"]?["capability"]?["protocolVersion"]?.integer == 7)
     for nonsense in ["{", #"{"newMessage":{}}"#] {
-      #expect(Plugin.reply(to: Array(nonsense.utf8))["expandMacroResult"]?["expandedSource"] == .null)
+      #expect(
+        Plugin.reply(to: Array(nonsense.utf8))["expandMacroResult"]?["expandedSource"] == .null)
     }
   }
 

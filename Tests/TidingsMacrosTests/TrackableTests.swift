@@ -58,7 +58,8 @@ private struct Pair<First, Second> {}
       _ = (leaf.already, leaf.conditional, leaf.scratch, leaf.computed)
     }
     let changes: [() -> Void] = [
-      { leaf.item = "b" }, { leaf.pairs.append(Pair()) }, { leaf.table["a"] = 1 }, { leaf.observed = 1 },
+      { leaf.item = "b" }, { leaf.pairs.append(Pair()) }, { leaf.table["a"] = 1 },
+      { leaf.observed = 1 },
       { leaf.made = 1 }, { leaf.unwrapped = 1 }, { leaf.already = 1 }, { leaf.conditional = 1 },
     ]
     for change in changes { withBatch(change) }

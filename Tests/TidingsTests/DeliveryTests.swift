@@ -9,12 +9,15 @@ import Testing
   @Test func observersAreCalledAtOnceInTheOrderTheyBegan() {
     var calls: [Int] = []
     let people = (0..<50).map { _ in Person() }
-    for (index, person) in people.enumerated() { person.observe(messenger) { _ in calls.append(index) } }
+    for (index, person) in people.enumerated() {
+      person.observe(messenger) { _ in calls.append(index) }
+    }
     #expect(calls.isEmpty)
     people[7].stopObserving()
     people[7].observe(messenger) { _ in calls.append(7) }
     messenger.send(0)
     #expect(calls == (0..<50).filter { $0 != 7 } + [7])
+    withExtendedLifetime(people) {}
   }
 
   @Test func authorDefaultsToTheSourceAndNotItsMessenger() {
@@ -180,6 +183,7 @@ import Testing
       }
     }
     #expect(diagnostics { ring[0].send() } == [.runaway])
+    withExtendedLifetime(ring) {}
   }
 
   @Test func hugeBatchIsNoRunaway() {

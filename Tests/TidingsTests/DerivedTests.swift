@@ -64,8 +64,9 @@ import Testing
     #expect(sums.messages == [10_000] && runs == 2)
   }
 
-  @Test func chainAThousandDeepWorksOnASmallStack() async {
-    let values = await onThread(stackSize: 512 << 10) {
+  /// The first computation recurses through the closures, whose frames are larger in debug builds.
+  @Test func chainAThousandDeepWorks() async {
+    let values = await onThread(stackSize: isDebugBuild ? 4 << 20 : 512 << 10) {
       let root = Var(0)
       var last = Derived { root.value }
       for _ in 1..<1000 { last = Derived { [last] in last.value + 1 } }
@@ -98,10 +99,13 @@ import Testing
     back = second
     let updates = Recorder(second.new())
     #expect(diagnostics { isLooped <- true } == [.cycle])
-    #expect(diagnostics { withBatch { [a] in
-      isLooped <- false
-      a <- 10
-    } }.isEmpty)
+    #expect(
+      diagnostics {
+        withBatch { [a] in
+          isLooped <- false
+          a <- 10
+        }
+      }.isEmpty)
     #expect(updates.messages == [3, 11])
   }
 

@@ -22,7 +22,8 @@ import Testing
       Self.causeCycleReport()
       precondition(count.value == 2)
     }
-    let lines = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self).split(separator: "\n")
+    let lines = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self).split(
+      separator: "\n")
     #expect(lines.filter { $0.hasPrefix("Tidings (cycle): a computed Int read itself") }.count == 1)
   }
 

@@ -7,7 +7,9 @@ import Testing
   func capturesAreReleasedAtOnce(way: Int) {
     var (observer, source): (Person?, Messenger<Int>?) = (Person(), Messenger())
     var isReleased = false
-    let handle = observer!.observe(source!) { [canary = Canary { isReleased = true }] _ in canary.touch() }
+    let handle = observer!.observe(source!) { [canary = Canary { isReleased = true }] _ in
+      canary.touch()
+    }
     #expect(!isReleased)
     switch way {
     case 0: observer = nil
@@ -75,8 +77,11 @@ import Testing
     #expect(diagnostics { observer.observe(name.new()) { _ in } } == expected)
     #expect(diagnostics { observer.observe(name.new()) { _, _ in } } == expected)
     #expect(diagnostics { observer.observe(name.new()).map({ $0 }) { _ in } } == expected)
-    #expect(diagnostics { observer.observe(name.new(), includingLatest: true) { _ in } } == expected)
-    #expect(diagnostics { observer.observe(name.new(), includingLatest: true).receive { _ in } } == expected)
+    #expect(
+      diagnostics { observer.observe(name.new(), includingLatest: true) { _ in } } == expected)
+    #expect(
+      diagnostics { observer.observe(name.new(), includingLatest: true).receive { _ in } }
+        == expected)
     let held = name.new()
     #expect(diagnostics { observer.observe(held) { _ in } }.isEmpty)
     #expect(diagnostics { observer.observe(held, includingLatest: true).receive { _ in } }.isEmpty)

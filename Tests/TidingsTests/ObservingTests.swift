@@ -27,13 +27,15 @@ import Testing
   func stoppingOnePairLeavesTheOthers(extraSources: Int) {
     let sources = (0...extraSources).map { _ in Messenger<Int>() }
     let crowd = (0..<3).map { _ in Person() }
-    let others = sources.map { observer.observe($0) { _ in } } + crowd.map { $0.observe(messenger) { _ in } }
+    let others =
+      sources.map { observer.observe($0) { _ in } } + crowd.map { $0.observe(messenger) { _ in } }
     observer.observe(messenger) { _ in }
     observer.stopObserving(messenger)
     observer.stopObserving(nil)
     observer.stopObserving(Messenger<Int>())
     #expect(!observer.isObserving(messenger))
     #expect(others.allSatisfy { $0.isActive })
+    withExtendedLifetime((sources, crowd)) {}
   }
 
   @Test func handleAndReceiverPauseIndependently() {
@@ -56,7 +58,9 @@ import Testing
     let name = Var("a")
     let earlier = Recorder(name)
     var log: [String] = []
-    observer.observe(name, includingLatest: true) { log.append("\($0.old)\($0.new) \($1 is Var<String>)") }
+    observer.observe(name, includingLatest: true) {
+      log.append("\($0.old)\($0.new) \($1 is Var<String>)")
+    }
     observer.observe(name, includingLatest: false) { log.append($0.new) }
     #expect(log == ["aa true"])
     #expect(earlier.messages.isEmpty)

@@ -27,7 +27,9 @@ import Testing
     return logs[0].joined(separator: " ")
   }
 
-  @Test(arguments: [(DebounceMode.delayedFirst, "4@9 11@16 30@35"), (.immediateFirst, "0@0 4@9 11@16 30@35")])
+  @Test(arguments: [
+    (DebounceMode.delayedFirst, "4@9 11@16 30@35"), (.immediateFirst, "0@0 4@9 11@16 30@35"),
+  ])
   func debounce(mode: DebounceMode, expected: String) async {
     let result = await timeline(
       source.debounce(for: .seconds(5), mode: mode, clock: clock),
@@ -35,7 +37,9 @@ import Testing
     #expect(result == expected)
   }
 
-  @Test(arguments: [(ThrottleMode.latest, "0@0 4@5 11@11 30@30"), (.earliest, "0@0 2@5 11@11 30@30")])
+  @Test(arguments: [
+    (ThrottleMode.latest, "0@0 4@5 11@11 30@30"), (.earliest, "0@0 2@5 11@11 30@30"),
+  ])
   func throttle(mode: ThrottleMode, expected: String) async {
     let result = await timeline(
       source.throttle(for: .seconds(5), mode: mode, clock: clock),
@@ -45,8 +49,12 @@ import Testing
 
   @Test func lastMessageArrivesWithItsAuthor() async {
     var log: [String] = []
-    ann.observe(source).debounce(for: .seconds(1), clock: clock) { log.append("d\($0)\(name(of: $1))") }
-    ann.observe(source).throttle(for: .seconds(2), clock: clock) { log.append("t\($0)\(name(of: $1))") }
+    ann.observe(source).debounce(for: .seconds(1), clock: clock) {
+      log.append("d\($0)\(name(of: $1))")
+    }
+    ann.observe(source).throttle(for: .seconds(2), clock: clock) {
+      log.append("t\($0)\(name(of: $1))")
+    }
     source.send(1, from: ann)
     source.send(2, from: bob)
     await clock.advance(by: .seconds(2))
@@ -67,7 +75,8 @@ import Testing
 
   @Test func endedOrPausedObservationMissesWhatWasPending() async {
     let handles = (0..<2).map { _ in
-      ann.observe(source).debounce(for: .seconds(1), clock: clock) { _ in Issue.record("Delivered.") }
+      ann.observe(source).debounce(for: .seconds(1), clock: clock) { _ in Issue.record("Delivered.")
+      }
     }
     source.send(1)
     #expect(clock.pendingTimerCount == 2)

@@ -9,7 +9,9 @@ import Testing
 
   @Test func everyStreamGetsEverythingUntilTheSourceDies() async {
     var source: Messenger<Int>? = Messenger()
-    let streams = [source!.messages(), source!.messages(), source!.messages(buffering: .bufferingNewest(1))]
+    let streams = [
+      source!.messages(), source!.messages(), source!.messages(buffering: .bufferingNewest(1)),
+    ]
     for message in 1...3 { source?.send(message) }
     source = nil
     #expect(await all(streams[0]) == [1, 2, 3])

@@ -5,7 +5,9 @@ import Testing
 /// L3, and the cross-thread cases of S1 to S3. CI runs these under Thread Sanitizer.
 @Suite struct ThreadingTests {
   /// Repeats `work` on this thread for as long as `background` runs on another.
-  private static func repeating(_ work: () -> Void, while background: @escaping @Sendable () -> Void) {
+  private static func repeating(
+    _ work: () -> Void, while background: @escaping @Sendable () -> Void
+  ) {
     let isDone = Shared(false)
     Thread.detachNewThread {
       background()
@@ -31,7 +33,11 @@ import Testing
             let observer = observers.update { $0.removeLast() }
             handle.isPaused = index % 2 == 0
             observer.receiver.isPaused = index % 3 == 0
-            if index % 5 == 0 { handle.cancel() } else if index % 5 == 1 { observer.stopObserving() }
+            if index % 5 == 0 {
+              handle.cancel()
+            } else if index % 5 == 1 {
+              observer.stopObserving()
+            }
           }
         }
       }
@@ -48,10 +54,14 @@ import Testing
       let observers = Shared((0..<5000).map { _ in Person() })
       var sources = observers.value.map { observer in
         let source = Messenger<Int>()
-        observer.observe(source) { [canary = Canary { released.update { $0 += 1 } }] _ in canary.touch() }
+        observer.observe(source) { [canary = Canary { released.update { $0 += 1 } }] _ in
+          canary.touch()
+        }
         return source
       }
-      Self.repeating({ _ = sources.popLast() }) { while observers.update({ $0.popLast() }) != nil {} }
+      Self.repeating({ _ = sources.popLast() }) {
+        while observers.update({ $0.popLast() }) != nil {}
+      }
       return released.value
     }
     #expect(released == 5000)
@@ -60,7 +70,8 @@ import Testing
   @Test func cancelDoesNotWaitForARunningHandler() async {
     let log = await onThread {
       let (source, observer, log) = (Messenger<Int>(), Person(), Shared<[String]>([]))
-      observer.observe(source) { [unowned observer, canary = Canary { log.update { $0.append("released") } }] _ in
+      observer.observe(source) {
+        [unowned observer, canary = Canary { log.update { $0.append("released") } }] _ in
         blockingOnThread { observer.stopObserving() }
         canary.touch()
         log.update { $0.append("finished") }
@@ -104,8 +115,12 @@ import Testing
       }
     }
 
-    func startWork(_ observer: Person, clock: ManualClock) -> (Mailbox<Int>, AsyncStream<Update<Int>>) {
-      observer.observe(search).debounce(for: .seconds(1), clock: clock) { _ in Issue.record("Delivered.") }
+    func startWork(_ observer: Person, clock: ManualClock) -> (
+      Mailbox<Int>, AsyncStream<Update<Int>>
+    ) {
+      observer.observe(search).debounce(for: .seconds(1), clock: clock) { _ in
+        Issue.record("Delivered.")
+      }
       search <- -1
       return (Mailbox(setting: search), search.messages())
     }

@@ -12,7 +12,8 @@ import Testing
     _ expected: String, _ transformed: some MessageSource<Output>,
     _ chain: (ObservationTransformer<Int?>) -> ObservationTransformer<Output>,
     _ plain: (ObservationTransformer<Int?>, @escaping (Output) -> Void) -> ObservationHandle,
-    _ authored: (ObservationTransformer<Int?>, @escaping (Output, AnyAuthor) -> Void) -> ObservationHandle,
+    _ authored: (ObservationTransformer<Int?>, @escaping (Output, AnyAuthor) -> Void) ->
+      ObservationHandle,
     sourceLocation: SourceLocation = #_sourceLocation
   ) {
     let observer = Person()
@@ -25,36 +26,55 @@ import Testing
     chain(observer.observe(source)).receive(log(1))
     _ = authored(observer.observe(source), log(2))
     _ = plain(observer.observe(source)) { logs[3].append(text($0)) }
-    for (message, author) in [(1, ann), (1, bob), (nil, ann), (2, bob)] { source.send(message, from: author) }
+    for (message, author) in [(1, ann), (1, bob), (nil, ann), (2, bob)] {
+      source.send(message, from: author)
+    }
     let words = expected.split(separator: " ").map(String.init)
-    #expect(logs == [words, words, words, words.map { String($0.dropLast()) }], sourceLocation: sourceLocation)
+    #expect(
+      logs == [words, words, words, words.map { String($0.dropLast()) }],
+      sourceLocation: sourceLocation)
     withExtendedLifetime(transformed) {}
   }
 
   @Test func mapping() {
     let tenfold = { (number: Int?) in (number ?? 0) * 10 }
-    check("10a 10b 0a 20b", source.map(tenfold), { $0.map(tenfold) }, { $0.map(tenfold, $1) }, { $0.map(tenfold, $1) })
+    check(
+      "10a 10b 0a 20b", source.map(tenfold), { $0.map(tenfold) }, { $0.map(tenfold, $1) },
+      { $0.map(tenfold, $1) })
     let even = { (number: Int?) in number == 2 ? 4 : nil }
-    check("4b", source.compactMap(even), { $0.compactMap(even) }, { $0.compactMap(even, $1) }, { $0.compactMap(even, $1) })
+    check(
+      "4b", source.compactMap(even), { $0.compactMap(even) }, { $0.compactMap(even, $1) },
+      { $0.compactMap(even, $1) })
   }
 
   @Test func unwrapping() {
     check("1a 1b 2b", source.unwrap(), { $0.unwrap() }, { $0.unwrap($1) }, { $0.unwrap($1) })
-    check("1a 1b 9a 2b", source.unwrap(9), { $0.unwrap(9) }, { $0.unwrap(9, $1) }, { $0.unwrap(9, $1) })
+    check(
+      "1a 1b 9a 2b", source.unwrap(9), { $0.unwrap(9) }, { $0.unwrap(9, $1) }, { $0.unwrap(9, $1) })
   }
 
   @Test func filtering() {
     let notOne = { (number: Int?) in number != 1 }
-    check("_a 2b", source.filter(notOne), { $0.filter(notOne) }, { $0.filter(notOne, $1) }, { $0.filter(notOne, $1) })
-    check("1a _a 2b", source.removeDuplicates(), { $0.removeDuplicates() }, { $0.removeDuplicates($1) }, { $0.removeDuplicates($1) })
+    check(
+      "_a 2b", source.filter(notOne), { $0.filter(notOne) }, { $0.filter(notOne, $1) },
+      { $0.filter(notOne, $1) })
+    check(
+      "1a _a 2b", source.removeDuplicates(), { $0.removeDuplicates() }, { $0.removeDuplicates($1) },
+      { $0.removeDuplicates($1) })
   }
 
   @Test func filteringByAuthor() {
     let isBob = { (author: AnyAuthor) in author === bob }
-    check("1b 2b", source.filterAuthor(isBob), { $0.filterAuthor(isBob) }, { $0.filterAuthor(isBob, $1) }, { $0.filterAuthor(isBob, $1) })
+    check(
+      "1b 2b", source.filterAuthor(isBob), { $0.filterAuthor(isBob) },
+      { $0.filterAuthor(isBob, $1) }, { $0.filterAuthor(isBob, $1) })
     for (author, from, notFrom) in [(ann, "1a _a", "1b 2b"), (nil, "", "1a 1b _a 2b")] {
-      check(from, source.from(author), { $0.from(author) }, { $0.from(author, $1) }, { $0.from(author, $1) })
-      check(notFrom, source.notFrom(author), { $0.notFrom(author) }, { $0.notFrom(author, $1) }, { $0.notFrom(author, $1) })
+      check(
+        from, source.from(author), { $0.from(author) }, { $0.from(author, $1) },
+        { $0.from(author, $1) })
+      check(
+        notFrom, source.notFrom(author), { $0.notFrom(author) }, { $0.notFrom(author, $1) },
+        { $0.notFrom(author, $1) })
     }
   }
 

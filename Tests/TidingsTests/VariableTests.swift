@@ -57,7 +57,9 @@ import Testing
   @Test func willChangePrecedesTheStore() {
     let level = Var(0)
     var log: [String] = []
-    observer.observe(level.willChange) { [unowned level] in log.append("will \($0.new) at \(level.value) by \(name(of: $1))") }
+    observer.observe(level.willChange) { [unowned level] in
+      log.append("will \($0.new) at \(level.value) by \(name(of: $1))")
+    }
     observer.observe(level) { log.append("did \($0.new)") }
     level.set(1, as: observer)
     level <- 1
@@ -81,7 +83,10 @@ import Testing
     observer.observe(model.$list) { _ in }.cancel()
     _ = Derived { model.list.count }.value
     _ = model.$list.willChange
-    for change in [{ model.list.append(1) }, { model.$list.value.append(2) }, { model.$list.modify { $0.append(3) } }] {
+    for change in [
+      { model.list.append(1) }, { model.$list.value.append(2) },
+      { model.$list.modify { $0.append(3) } },
+    ] {
       change()
       #expect(address() == before)
     }

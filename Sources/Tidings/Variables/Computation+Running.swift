@@ -1,6 +1,8 @@
 /// Whether a computation is recording the caller's reads. Every read of a Var asks this.
 @usableFromInline
-func isRecordingReads() -> Bool { ThreadState.borrowed { $0.reader != nil && $0.readerDepth == $0.depth } }
+func isRecordingReads() -> Bool {
+  ThreadState.borrowed { $0.reader != nil && $0.readerDepth == $0.depth }
+}
 
 /// Ends the recording of the computation that is running, whose closure has returned.
 @usableFromInline
@@ -43,7 +45,9 @@ extension Computation {
     record(upstream, upstream: upstream)
     // It changed one of its own inputs, and has told only those who were subscribed by then.
     if upstream.isStale && !upstream.isRefreshing {
-      Invalidation.spread(Change(author: nil, isEarly: false, isFromModel: false)) { $0.append(self) }
+      Invalidation.spread(Change(author: nil, isEarly: false, isFromModel: false)) {
+        $0.append(self)
+      }
     }
   }
 
@@ -83,7 +87,9 @@ extension Computation {
     guard !isRefreshing, let mustRun = claimIfStale() else { return }
     ThreadState.borrowed { thread in
       thread.hold()
-      if mustRun || hasFirstInputChanged || hasChangedInput(owner, on: thread) { execute(owner, on: thread) }
+      if mustRun || hasFirstInputChanged || hasChangedInput(owner, on: thread) {
+        execute(owner, on: thread)
+      }
       isRefreshing = false
       thread.releaseHold()
     }

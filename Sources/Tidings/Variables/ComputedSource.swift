@@ -118,7 +118,8 @@ package final class ComputedSource {
   /// Delivers the update that is being announced unless it must wait, and says whether it did.
   @usableFromInline
   func deliverNow(_ update: MessageAddress) -> Bool {
-    guard !isOwing, ThreadState.borrowed({ $0.batch.nesting == 0 }), let author = author ?? source else { return false }
+    guard !isOwing, ThreadState.borrowed({ $0.batch.nesting == 0 }), let author = author ?? source
+    else { return false }
     defer { withExtendedLifetime(author) {} }
     return channel.deliverNow(update, from: Borrowed(author))
   }

@@ -74,14 +74,16 @@ package class Dependency: @unchecked Sendable {
   /// Tells early listeners that a change is about to be stored.
   package final func willChange(by author: AnyAuthor?, isFromModel: Bool = false) {
     guard hasEarlyListeners() else { return }
-    Invalidation.spread(Change(author: author, isEarly: true, isFromModel: isFromModel)) { reached in
+    Invalidation.spread(Change(author: author, isEarly: true, isFromModel: isFromModel)) {
+      reached in
       locked { appendDependents(to: &reached) }
     }
   }
 
   /// Marks everything downstream as stale. It runs no user code.
   package final func didChange(by author: AnyAuthor?, isFromModel: Bool = false) {
-    Invalidation.spread(Change(author: author, isEarly: false, isFromModel: isFromModel)) { reached in
+    Invalidation.spread(Change(author: author, isEarly: false, isFromModel: isFromModel)) {
+      reached in
       locked {
         version += 1
         history.record(author)

@@ -10,7 +10,8 @@ package struct Change {
   /// Whether it is no part of the batch that this thread happens to have open.
   package let isApartFromBatch: Bool
 
-  package init(author: AnyAuthor?, isEarly: Bool, isFromModel: Bool, isApartFromBatch: Bool = false) {
+  package init(author: AnyAuthor?, isEarly: Bool, isFromModel: Bool, isApartFromBatch: Bool = false)
+  {
     self.author = author
     self.isEarly = isEarly
     self.isFromModel = isFromModel
@@ -32,9 +33,12 @@ enum Invalidation {
     }
   }
 
-  private static func walk(_ reached: inout [Computation], after change: Change, on thread: ThreadState) {
+  private static func walk(
+    _ reached: inout [Computation], after change: Change, on thread: ThreadState
+  ) {
     let cause = Computation.Cause(author: change.author)
-    let staleness = Computation.Staleness.notified(batch: change.isApartFromBatch ? 0 : thread.batchID)
+    let staleness = Computation.Staleness.notified(
+      batch: change.isApartFromBatch ? 0 : thread.batchID)
     var index = 0
     var watchedCount = 0
     while index < reached.count {

@@ -7,7 +7,8 @@ enum TrackableExpansion {
     let declaration = try Declaration(source)
     guard declaration.keyword?.text == "class" else {
       throw Failure(
-        "@Trackable is for classes. Elsewhere, put @Tracked on each property.", at: declaration.offset)
+        "@Trackable is for classes. Elsewhere, put @Tracked on each property.",
+        at: declaration.offset)
     }
     guard !declaration.attributes.contains("Observable") else {
       throw Failure(
@@ -23,7 +24,9 @@ enum TrackableExpansion {
       declaration.modifiers.isDisjoint(with: ["static", "override"]),
       settledAttributes.isDisjoint(with: declaration.attributes)
     else { return Expansion(source: "") }
-    let binding = try Lexer.tokens(of: source.bytes).filter { $0.range.lowerBound > declaration.offset }
+    let binding = try Lexer.tokens(of: source.bytes).filter {
+      $0.range.lowerBound > declaration.offset
+    }
     if isComputed(binding) { return Expansion(source: "") }
     guard let (cause, remedy) = obstacle(in: declaration, binding: binding) else {
       return Expansion(source: "@Tracked")
@@ -35,7 +38,7 @@ enum TrackableExpansion {
 
   private static func isComputed(_ binding: [Token]) -> Bool {
     guard let block = binding.last, block.text == "{",
-      !binding.contains(where: { $0.kind == .operator && $0.text.contains("=") })
+      !binding.contains(where: { $0.kind == .operator && $0.text.contains("=" as Character) })
     else { return false }
     return !block.children.contains { $0.isKeyword(in: ["willSet", "didSet"]) }
   }
@@ -49,7 +52,9 @@ enum TrackableExpansion {
       return ("a property that is \(modifier)", byHand)
     }
     // The language's own attributes start in lower case. Any other may be a wrapper.
-    if let other = declaration.attributes.first(where: { $0.first?.isUppercase == true && $0 != "MainActor" }) {
+    if let other = declaration.attributes.first(where: {
+      $0.first?.isUppercase == true && $0 != "MainActor"
+    }) {
       return ("a property that has @\(other)", "Add @Tracked yourself if the two fit together")
     }
     return namesSeveral(binding)
@@ -59,6 +64,8 @@ enum TrackableExpansion {
   /// A comma may also separate generic arguments, but those are never followed by `:` or `=`.
   private static func namesSeveral(_ binding: [Token]) -> Bool {
     binding.first?.kind == .group
-      || zip(binding, binding.dropFirst(2)).contains { $0.text == "," && [":", "="].contains($1.text) }
+      || zip(binding, binding.dropFirst(2)).contains {
+        $0.text == "," && [":", "="].contains($1.text)
+      }
   }
 }

@@ -1,7 +1,8 @@
 /// The start of a declaration: its attributes, modifiers and keyword.
 struct Declaration {
   private static let keywords: Set<String> = [
-    "actor", "associatedtype", "case", "class", "deinit", "enum", "extension", "func", "init", "let",
+    "actor", "associatedtype", "case", "class", "deinit", "enum", "extension", "func", "init",
+    "let",
     "protocol", "struct", "subscript", "typealias", "var",
   ]
 

@@ -36,11 +36,14 @@ extension Lexer {
   }
 
   private static let keywordsBeforeExpression: Set<String> = [
-    "await", "case", "else", "guard", "if", "in", "return", "switch", "throw", "try", "where", "while",
+    "await", "case", "else", "guard", "if", "in", "return", "switch", "throw", "try", "where",
+    "while",
   ]
 
   /// A slash is division, an operator used as a value, or the start of `/regex/`.
-  private mutating func skipBareRegex(after previous: Token?, isSpaced: Bool) throws(Failure) -> Bool {
+  private mutating func skipBareRegex(after previous: Token?, isSpaced: Bool) throws(Failure)
+    -> Bool
+  {
     var expectsOperand = true
     if let previous {
       expectsOperand =
@@ -64,7 +67,9 @@ extension Lexer {
     var (distance, parentheses, classes) = (1, 0, 0)
     while let byte = peek(distance), !byte.isAny(of: "\r\n") {
       switch Unicode.Scalar(byte) {
-      case "/": return bytes[index + distance - 1].isAny(of: " \t") && !isEscaped(distance - 1) ? nil : index + distance + 1
+      case "/":
+        return bytes[index + distance - 1].isAny(of: " \t") && !isEscaped(distance - 1)
+          ? nil : index + distance + 1
       case "\\": distance += 1
       case "[": classes += 1
       case "]": classes = max(classes - 1, 0)

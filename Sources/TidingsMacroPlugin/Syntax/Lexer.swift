@@ -10,14 +10,18 @@ struct Lexer {
   init(_ bytes: [UInt8]) { self.bytes = bytes }
 
   /// The top-level tokens, up to and including the first for which `isLast` is true.
-  static func tokens(of bytes: [UInt8], through isLast: (Token) -> Bool = { _ in false }) throws(Failure) -> [Token] {
+  static func tokens(of bytes: [UInt8], through isLast: (Token) -> Bool = { _ in false })
+    throws(Failure) -> [Token]
+  {
     var lexer = Lexer(bytes)
     var tokens: [Token] = []
     while let token = try lexer.token(after: tokens.last) {
       tokens.append(token)
       if isLast(token) { return tokens }
     }
-    guard lexer.peek() == nil else { throw Failure("This bracket closes nothing.", at: lexer.index) }
+    guard lexer.peek() == nil else {
+      throw Failure("This bracket closes nothing.", at: lexer.index)
+    }
     return tokens
   }
 
@@ -51,7 +55,8 @@ struct Lexer {
       kind = try skipSimpleToken(byte)
     }
     return Token(
-      kind: kind, text: String(decoding: bytes[start..<(kind == .group ? start + 1 : index)], as: UTF8.self),
+      kind: kind,
+      text: String(decoding: bytes[start..<(kind == .group ? start + 1 : index)], as: UTF8.self),
       triviaStart: triviaStart, range: start..<index, startsLine: startsLine,
       isMemberName: previous?.text == ".", children: children)
   }
@@ -60,7 +65,8 @@ struct Lexer {
   mutating func group() throws(Failure) -> [Token] {
     let start = index
     guard depth < Self.maximumDepth else {
-      throw Failure("Brackets nest over \(Self.maximumDepth) deep here. Move some code out.", at: start)
+      throw Failure(
+        "Brackets nest over \(Self.maximumDepth) deep here. Move some code out.", at: start)
     }
     let closer = isAt("(") ? ")" : isAt("[") ? "]" : "}"
     index += 1
@@ -68,7 +74,9 @@ struct Lexer {
     var children: [Token] = []
     while let child = try token(after: children.last) { children.append(child) }
     depth -= 1
-    guard take(closer) else { throw Failure("This bracket has no matching '\(closer)'.", at: start) }
+    guard take(closer) else {
+      throw Failure("This bracket has no matching '\(closer)'.", at: start)
+    }
     return children
   }
 

@@ -3,7 +3,8 @@ enum Statements {
   private static let directives: Set<String> = ["#if", "#elseif", "#else", "#endif"]
   private static let infixKeywords: Set<String> = ["as", "catch", "else", "in", "is", "where"]
   private static let prefixKeywords: Set<String> = [
-    "await", "case", "for", "guard", "if", "let", "return", "switch", "throw", "try", "var", "while",
+    "await", "case", "for", "guard", "if", "let", "return", "switch", "throw", "try", "var",
+    "while",
   ]
   private static let statementKeywords: Set<String> = [
     "case", "defer", "do", "for", "func", "guard", "if", "let", "repeat", "return", "switch",
@@ -42,7 +43,8 @@ enum Statements {
     return isOtherStatement || target.isEmpty || target.map(\.text) == ["_"] ? nil : target
   }
 
-  private static func continues(_ before: ArraySlice<Token>, with after: ArraySlice<Token>) -> Bool {
+  private static func continues(_ before: ArraySlice<Token>, with after: ArraySlice<Token>) -> Bool
+  {
     guard let last = before.last, let next = after.first else { return false }
     return isUnfinished(before, last: last) || extends(next, following: after.dropFirst().first)
   }

@@ -38,7 +38,8 @@ enum JSON: Equatable, ExpressibleByDictionaryLiteral {
     for scalar in text.unicodeScalars {
       switch scalar {
       case "\"", "\\": result += "\\\(scalar)"
-      case ..<" ": result += "\\u00\(scalar.value < 16 ? "0" : "")\(String(scalar.value, radix: 16))"
+      case ..<" ":
+        result += "\\u00\(scalar.value < 16 ? "0" : "")\(String(scalar.value, radix: 16))"
       default: result.unicodeScalars.append(scalar)
       }
     }

@@ -73,7 +73,11 @@ struct JSONReader {
     while let byte = next {
       index += 1
       if byte == UInt8(ascii: "\"") { return String(decoding: result, as: UTF8.self) }
-      if byte == UInt8(ascii: "\\") { result += try restOfEscape().utf8 } else { result.append(byte) }
+      if byte == UInt8(ascii: "\\") {
+        result += try restOfEscape().utf8
+      } else {
+        result.append(byte)
+      }
     }
     throw failure("Expected a closing quote")
   }
@@ -86,7 +90,9 @@ struct JSONReader {
     for (letter, scalar) in Self.escapes where take(letter) { return String(scalar) }
     guard take("u") else { throw failure("Expected an escape") }
     var units = [try codeUnit()]
-    while UTF16.isLeadSurrogate(units[units.count - 1]) && take("\\u") { units.append(try codeUnit()) }
+    while UTF16.isLeadSurrogate(units[units.count - 1]) && take("\\u") {
+      units.append(try codeUnit())
+    }
     return String(decoding: units, as: UTF16.self)
   }
 

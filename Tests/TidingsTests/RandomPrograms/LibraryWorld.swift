@@ -12,7 +12,8 @@ final class LibraryWorld: World {
   private func person(_ name: String?) -> Person? { name.flatMap { people[$0] } }
 
   private func name(_ author: AnyAuthor) -> String {
-    (author as? Person)?.name ?? variables.firstIndex { $0 === author }.map { "var \($0)" } ?? "source"
+    (author as? Person)?.name ?? variables.firstIndex { $0 === author }.map { "var \($0)" }
+      ?? "source"
   }
 
   private func messenger(_ source: SourceID) -> Messenger<Update<Int>> {
@@ -24,7 +25,10 @@ final class LibraryWorld: World {
     }
   }
 
-  func observe(_ source: SourceID, by observer: Int, includingLatest: Bool, _ handler: @escaping (Delivery) -> Void) {
+  func observe(
+    _ source: SourceID, by observer: Int, includingLatest: Bool,
+    _ handler: @escaping (Delivery) -> Void
+  ) {
     let receive = { [unowned self] (update: Update<Int>, author: AnyAuthor) in
       handler(Delivery(old: update.old, new: update.new, authors: [name(author)]))
     }
@@ -38,9 +42,13 @@ final class LibraryWorld: World {
   func cancel(_ observation: Int) { handles[observation].cancel() }
   func setPaused(_ isPaused: Bool, observation: Int) { handles[observation].isPaused = isPaused }
   func setPaused(_ isPaused: Bool, observer: Int) { observers[observer].isPaused = isPaused }
-  func stop(observer: Int, source: SourceID) { observers[observer].stopObserving(messenger(source)) }
+  func stop(observer: Int, source: SourceID) {
+    observers[observer].stopObserving(messenger(source))
+  }
   func stopBeingObserved(_ source: SourceID) { messenger(source).stopBeingObserved() }
-  func isObserving(observer: Int, source: SourceID) -> Bool { observers[observer].isObserving(messenger(source)) }
+  func isObserving(observer: Int, source: SourceID) -> Bool {
+    observers[observer].isObserving(messenger(source))
+  }
   func replace(observer: Int) { observers[observer] = Receiver() }
   func replace(messenger: Int) { messengers[messenger] = Messenger() }
 
@@ -57,9 +65,15 @@ final class LibraryWorld: World {
   }
 
   func batch(as author: String?, _ body: () -> Void) { withBatch(as: person(author), body) }
-  func bind(_ variable: Int, to other: Int) -> Bool { variables[variable].bind(to: variables[other]) }
-  func unbind(_ variable: Int, from other: Int) -> Bool { variables[variable].unbind(from: variables[other]) }
-  func derive(_ formula: Formula) { deriveds.append(Derived { [unowned self] in formula.evaluate(read) }) }
+  func bind(_ variable: Int, to other: Int) -> Bool {
+    variables[variable].bind(to: variables[other])
+  }
+  func unbind(_ variable: Int, from other: Int) -> Bool {
+    variables[variable].unbind(from: variables[other])
+  }
+  func derive(_ formula: Formula) {
+    deriveds.append(Derived { [unowned self] in formula.evaluate(read) })
+  }
 
   func read(_ source: SourceID) -> Int {
     if case .derived(let index) = source { return deriveds[index].value }

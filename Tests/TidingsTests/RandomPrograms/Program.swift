@@ -64,7 +64,12 @@ final class Program {
     case 30: world.setPaused(pick(3) == 0, observer: observer)
     case 31: world.stop(observer: observer, source: source())
     case 32: world.stopBeingObserved(source())
-    case 33: if flip() { world.replace(observer: observer) } else { world.replace(messenger: pick(Size.messengers)) }
+    case 33:
+      if flip() {
+        world.replace(observer: observer)
+      } else {
+        world.replace(messenger: pick(Size.messengers))
+      }
     case 34: log("bound \(world.bind(variable, to: pick(Size.variables)))")
     case 35: log("unbound \(world.unbind(variable, from: pick(Size.variables)))")
     case 36: derive()
@@ -76,7 +81,9 @@ final class Program {
   }
 
   private func derive() {
-    world.derive([.mix(operand(), operand()), .parity(operand()), .choice(operand(), operand(), operand())][pick(3)])
+    world.derive(
+      [.mix(operand(), operand()), .parity(operand()), .choice(operand(), operand(), operand())][
+        pick(3)])
     derivedCount += 1
   }
 
@@ -86,7 +93,8 @@ final class Program {
     let number = observationCount
     var key = 0
     if case .derived = source, observesSeveralDeriveds { key = number }
-    world.observe(source, by: pick(Size.observers), includingLatest: pick(4) == 0) { [unowned self] in
+    world.observe(source, by: pick(Size.observers), includingLatest: pick(4) == 0) {
+      [unowned self] in
       let text = "observation \(number) of \(source): \($0.old) to \($0.new)"
       events[key, default: []].append(Event(text: text, authors: $0.authors))
       if key == 0 { steps(upTo: 2) }

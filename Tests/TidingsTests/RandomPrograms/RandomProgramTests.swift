@@ -3,7 +3,8 @@ import Testing
 
 @Suite struct RandomProgramTests {
   /// Set `TIDINGS_PROGRAMS` to run more.
-  static let count = ProcessInfo.processInfo.environment["TIDINGS_PROGRAMS"].flatMap(Int.init) ?? 2000
+  static let count =
+    ProcessInfo.processInfo.environment["TIDINGS_PROGRAMS"].flatMap(Int.init) ?? 2000
 
   @Test func libraryBehavesLikeTheReferenceModel() throws {
     var deliveries = 0
@@ -12,10 +13,13 @@ import Testing
       let expected = Program(seed: seed, in: ReferenceWorld()).events
       for key in Set(actual.keys).union(expected.keys).sorted() {
         let (got, wanted) = (actual[key] ?? [], expected[key] ?? [])
-        let agreed = zip(got, wanted).prefix { $0.text == $1.text && $0.authors.isSubset(of: $1.authors) }.count
+        let agreed = zip(got, wanted).prefix {
+          $0.text == $1.text && $0.authors.isSubset(of: $1.authors)
+        }.count
         try #require(
           agreed == max(got.count, wanted.count),
-          "Seed \(seed), event \(agreed): got \(got.dropFirst(agreed).prefix(2)), wanted \(wanted.dropFirst(agreed).prefix(2))")
+          "Seed \(seed), event \(agreed): got \(got.dropFirst(agreed).prefix(2)), wanted \(wanted.dropFirst(agreed).prefix(2))"
+        )
         deliveries += got.count { $0.authors != [""] }
       }
     }

@@ -37,6 +37,9 @@ final class ReferenceWorld: World {
     var authors: Set<String> = []
     /// Who first changed the result, and the Vars as they would be had nobody else acted since.
     var first: (author: String, values: [Int])?
+    /// The Vars at the last update, and as they would be had only one author acted since.
+    var start: [Int]
+    var alone: [String: [Int]] = [:]
   }
 
   private var sources: [SourceID: Source] = [:]
@@ -59,26 +62,46 @@ final class ReferenceWorld: World {
 
   // MARK: Observing
 
-  func observe(_ id: SourceID, by observer: Int, includingLatest: Bool, _ handler: @escaping (Delivery) -> Void) {
+  func observe(
+    _ id: SourceID, by observer: Int, includingLatest: Bool, _ handler: @escaping (Delivery) -> Void
+  ) {
     let (source, observation) = (source(id), Observation(observer: observer, handler: handler))
-    for index in waiting.indices where waiting[index].source === source { waiting[index].canMerge = false }
-    if case .derived(let index) = id, let update = takeUpdate(index) { deriveds[index].cutShort.append(update) }
+    for index in waiting.indices where waiting[index].source === source {
+      waiting[index].canMerge = false
+    }
+    if case .derived(let index) = id, let update = takeUpdate(index) {
+      deriveds[index].cutShort.append(update)
+    }
     source.observations.append(observation)
     observations.append(observation)
     var author = "source"
-    if case .variable(let index) = id { author = "var \(index)" } else { guard case .derived = id else { return } }
+    if case .variable(let index) = id {
+      author = "var \(index)"
+    } else {
+      guard case .derived = id else { return }
+    }
     guard includingLatest else { return }
-    let latest = Message(source: source, recipients: [observation], delivery: Delivery(old: read(id), new: read(id), authors: [author]))
+    let latest = Message(
+      source: source, recipients: [observation],
+      delivery: Delivery(old: read(id), new: read(id), authors: [author]))
     if source.isDelivering { call(latest) } else { deliver(latest) }
   }
 
-  private func end(_ observations: [Observation]) { for observation in observations { observation.isActive = false } }
+  private func end(_ observations: [Observation]) {
+    for observation in observations { observation.isActive = false }
+  }
 
   func cancel(_ observation: Int) { end([observations[observation]]) }
-  func setPaused(_ isPaused: Bool, observation: Int) { observations[observation].isPaused = isPaused }
-  func stop(observer: Int, source id: SourceID) { end(source(id).active.filter { $0.observer == observer }) }
+  func setPaused(_ isPaused: Bool, observation: Int) {
+    observations[observation].isPaused = isPaused
+  }
+  func stop(observer: Int, source id: SourceID) {
+    end(source(id).active.filter { $0.observer == observer })
+  }
   func stopBeingObserved(_ id: SourceID) { end(source(id).active) }
-  func isObserving(observer: Int, source id: SourceID) -> Bool { source(id).active.contains { $0.observer == observer } }
+  func isObserving(observer: Int, source id: SourceID) -> Bool {
+    source(id).active.contains { $0.observer == observer }
+  }
   func replace(messenger: Int) { sources[.messenger(messenger)] = Source() }
 
   func setPaused(_ isPaused: Bool, observer: Int) {
@@ -93,7 +116,9 @@ final class ReferenceWorld: World {
   // MARK: Delivery
 
   private func message(_ id: SourceID, _ old: Int, _ new: Int, _ authors: Set<String>) -> Message {
-    Message(source: source(id), recipients: source(id).active, delivery: Delivery(old: old, new: new, authors: authors))
+    Message(
+      source: source(id), recipients: source(id).active,
+      delivery: Delivery(old: old, new: new, authors: authors))
   }
 
   func send(_ number: Int, on messenger: Int, as author: String?) {
@@ -102,7 +127,9 @@ final class ReferenceWorld: World {
 
   private func send(_ message: Message, despiteBatch: Bool = false) {
     guard !message.source.active.isEmpty else { return }
-    if (openBatches > 0 && !despiteBatch) || waiting.contains(where: { $0.source === message.source }) {
+    if (openBatches > 0 && !despiteBatch)
+      || waiting.contains(where: { $0.source === message.source })
+    {
       waiting.append(message)
       waiting[waiting.count - 1].serial = nextSerial
       nextSerial += 1
@@ -125,7 +152,8 @@ final class ReferenceWorld: World {
     let outerAuthor = batchAuthor.take()
     depth += 1
     for recipient in message.recipients where !message.isVoid {
-      guard recipient.isActive, !recipient.isPaused, !pausedObservers.contains(recipient.observer) else { continue }
+      guard recipient.isActive, !recipient.isPaused, !pausedObservers.contains(recipient.observer)
+      else { continue }
       recipient.handler(message.delivery)
     }
     depth -= 1
@@ -143,7 +171,8 @@ final class ReferenceWorld: World {
     for index in waiting.indices { waiting[index].canMerge = false }
     if depth == 0 { return settle() }
     func isDue(_ index: Int) -> Bool {
-      waiting[index].serial >= firstSerial && !waiting[..<index].contains { $0.source === waiting[index].source }
+      waiting[index].serial >= firstSerial
+        && !waiting[..<index].contains { $0.source === waiting[index].source }
     }
     while let index = waiting.indices.first(where: isDue) { deliver(waiting.remove(at: index)) }
   }
@@ -186,7 +215,9 @@ final class ReferenceWorld: World {
     let changed = group.filter { values[$0] != value }
     for variable in changed { values[variable] = value }
     if !changed.isEmpty { noteChange(of: changed, from: before, by: author) }
-    let publish = { for variable in changed { self.publish(variable, before[variable], value, author) } }
+    let publish = {
+      for variable in changed { self.publish(variable, before[variable], value, author) }
+    }
     if asOne { batch(as: nil, publish) } else { publish() }
     settle()
   }
@@ -196,7 +227,8 @@ final class ReferenceWorld: World {
     if let last = waiting.lastIndex(where: { $0.source === update.source }), waiting[last].canMerge,
       waiting[last].delivery.authors == [author]
     {
-      waiting[last].delivery = Delivery(old: waiting[last].delivery.old, new: new, authors: [author])
+      waiting[last].delivery = Delivery(
+        old: waiting[last].delivery.old, new: new, authors: [author])
       waiting[last].isVoid = waiting[last].delivery.old == new
     } else {
       update.canMerge = openBatches > 0
@@ -227,7 +259,7 @@ final class ReferenceWorld: World {
 
   // MARK: Deriveds
 
-  func derive(_ formula: Formula) { deriveds.append(DerivedState(formula: formula)) }
+  func derive(_ formula: Formula) { deriveds.append(DerivedState(formula: formula, start: values)) }
   func read(_ id: SourceID) -> Int { evaluate(id, with: values) }
 
   private func evaluate(_ id: SourceID, with values: [Int]) -> Int {
@@ -240,9 +272,15 @@ final class ReferenceWorld: World {
   private func noteChange(of changed: [Int], from before: [Int], by author: String) {
     for index in deriveds.indices {
       deriveds[index].authors.insert(author)
+      let start = deriveds[index].start
+      for variable in changed {
+        deriveds[index].alone[author, default: start][variable] = values[variable]
+      }
       if deriveds[index].first?.author == author {
         for variable in changed { deriveds[index].first?.values[variable] = values[variable] }
-      } else if deriveds[index].first == nil && evaluate(.derived(index), with: before) != read(.derived(index)) {
+      } else if deriveds[index].first == nil
+        && evaluate(.derived(index), with: before) != read(.derived(index))
+      {
         deriveds[index].first = (author, values)
       }
     }
@@ -251,10 +289,15 @@ final class ReferenceWorld: World {
   /// V6: a sole author must be credited. One of several may be, if the others made no difference.
   private func takeUpdate(_ index: Int) -> Message? {
     let (state, value) = (deriveds[index], read(.derived(index)))
-    deriveds[index] = DerivedState(formula: state.formula, announced: value, cutShort: state.cutShort)
+    deriveds[index] = DerivedState(
+      formula: state.formula, announced: value, cutShort: state.cutShort, start: values)
     guard value != state.announced, !source(.derived(index)).active.isEmpty else { return nil }
     var authors = state.authors.count == 1 ? state.authors : ["source"]
-    if let first = state.first, evaluate(.derived(index), with: first.values) == value { authors.insert(first.author) }
+    for (author, values) in Array(state.alone)
+      + (state.first.map { [($0.author, $0.values)] } ?? [])
+    where evaluate(.derived(index), with: values) == value {
+      authors.insert(author)
+    }
     return message(.derived(index), state.announced, value, authors)
   }
 

@@ -33,7 +33,9 @@ struct Delivery {
 ///
 /// Observations are numbered in the order they begin. Authors are "ann", "bob" or nil.
 protocol World: AnyObject {
-  func observe(_ source: SourceID, by observer: Int, includingLatest: Bool, _ handler: @escaping (Delivery) -> Void)
+  func observe(
+    _ source: SourceID, by observer: Int, includingLatest: Bool,
+    _ handler: @escaping (Delivery) -> Void)
   func cancel(_ observation: Int)
   func setPaused(_ isPaused: Bool, observation: Int)
   func setPaused(_ isPaused: Bool, observer: Int)
