@@ -10,6 +10,8 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   private struct ModelWrite {
     /// The batch it was made in, if that ran on this actor.
     let batch: UInt64?
+    /// The batch at whose end it was judged. Bodies that run there don't change the verdict.
+    var judgedIn: UInt64?
   }
 
   /// Nil for a manual tracker.
@@ -54,7 +56,7 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   /// Runs the tracking closure, following the `@Observable` properties that it reads.
   func watching(_ read: () -> Void) {
     guard let watch, let computation else { return read() }
-    completeHistory(of: computation)
+    if let write = locked({ modelWrite.take() }) { record(write, in: computation, on: .current) }
     let onChange: @Sendable (Bool) -> Void = { self.modelWillChange(isWrite: $0) }
     guard locked({ hasSeenForeignWriter }) else { return watch.watch(read, onChange: onChange) }
     BatchActivity.guarding({ watch.watch(read, onChange: onChange) }, on: .current) {
@@ -86,11 +88,19 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   }
 
   func completeHistory(of computation: Computation) {
-    guard let write = locked({ modelWrite.take() }) else { return }
-    // Later writes went unseen. They are all one author's only while that author's batch is open.
     let thread = ThreadState.current
-    computation.recordOutsideChange(
-      by: write.batch == thread.batchID ? thread.soleBatchAuthor : nil)
+    let write = locked {
+      defer { if thread.isBatchEnding { modelWrite?.judgedIn = thread.batchID } }
+      return modelWrite
+    }
+    if let write { record(write, in: computation, on: thread) }
+  }
+
+  private func record(_ write: ModelWrite, in computation: Computation, on thread: ThreadState) {
+    guard write.judgedIn != thread.batchID else { return }
+    // Later writes went unseen. They are all one author's only while that author's batch is open.
+    let isBatchOpen = write.batch == thread.batchID
+    computation.recordOutsideChange(by: isBatchOpen ? thread.soleBatchAuthor : nil)
   }
 
   // MARK: Scheduling

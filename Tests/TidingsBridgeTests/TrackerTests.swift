@@ -143,6 +143,16 @@ import TidingsBridge
     #expect(updates.names == ["ann", "-"])
   }
 
+  @Test func trackerThatSendsAfterTheBatchIsNotCreditedThroughItsReader() {
+    let tracker = Tracker.manual { model.count }
+    let updates = Recorder(tracker)
+    ann.track(model) { _, _ in _ = tracker.value }.isPaused = true
+    withBatch(as: ann) { model.count = 1 }
+    model.count = 2
+    tracker.flush()
+    #expect(updates.names == ["-"])
+  }
+
   @Test func observationOwnsItsTracker() {
     var log: [String] = []
     var other: Model? = Model()

@@ -217,6 +217,17 @@ import Testing
     #expect(updates.names == ["-"])
   }
 
+  @Test func editInABranchThatIsThenDroppedCounts() {
+    let inner = Derived { [b] in b.value }
+    let updates = Recorder(Derived { [a] in a.value % 2 == 1 ? inner.value : 0 })
+    withBatch(as: ann) {
+      a <- 3
+      b.set(5, as: bob)
+      a <- 4
+    }
+    #expect(updates.names == ["-"])
+  }
+
   @Test func editThatANewBranchBringsInIsNotHidden() {
     let showsB = Var(false)
     let updates = Recorder(Derived { [a, b] in showsB.value ? b.value : a.value })

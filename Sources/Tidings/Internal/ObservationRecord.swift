@@ -8,6 +8,9 @@ typealias RawHandler = (MessageAddress, Borrowed<AnyObject>, UInt64) -> Void
 /// Invariant: the fields are the first stored property of an object, the record's *holder*. The
 /// source's list retains the holder while the record is linked, and a record leaves the receiver's
 /// list first, so a record found in either list under that list's lock is alive.
+///
+/// Threads share the fields, so read and assign them, and never pass one `inout`: Thread Sanitizer
+/// takes that for an access to the whole record.
 struct ObservationRecord: Equatable {
   struct Links {
     var previous: ObservationRecord?

@@ -43,7 +43,8 @@ struct SourceList: RecordList {
     let isUnlinked = locked {
       guard record.fields.pointee.isInSource else { return false }
       record.fields.pointee.isInSource = false
-      attachment = record.fields.pointee.attachment.take()
+      attachment = record.fields.pointee.attachment
+      record.fields.pointee.attachment = nil
       if state.insert(State.edited) & State.delivering != 0 {
         record.fields.pointee.nextEnded = head.pointee.firstEnded
         head.pointee.firstEnded = record

@@ -84,6 +84,8 @@ struct BatchState {
   var guestCount = 0
   var outermostAuthor: UInt = 0
   var actor: ObjectIdentifier?
+  /// Whether its body has returned, and its participants are being called.
+  var isEnding = false
 }
 
 /// A first-in, first-out queue that gives its memory back when it runs empty.

@@ -124,6 +124,7 @@ extension ThreadState {
 
   package var batchAuthor: AnyAuthor? { borrowedBatchAuthor?.object }
   package var soleBatchAuthor: AnyAuthor? { batch.soleAuthor?.object }
+  package var isBatchEnding: Bool { batch.isEnding }
   package var batchGuestCount: Int { batch.guestCount }
   package var batchActor: ObjectIdentifier? { batch.actor }
   /// Identifies the open batch, or is zero if there is none.
@@ -133,6 +134,7 @@ extension ThreadState {
   package func join(_ participant: any BatchParticipant) { batchParticipants.append(participant) }
 
   private func finishParticipants() {
+    batch.isEnding = true
     while !batchParticipants.isEmpty {
       let round = batchParticipants
       batchParticipants = []

@@ -157,7 +157,13 @@ extension Computation {
 
   @inline(never)
   private func finishRun(isChanged: Bool) {
-    dropInputs(from: readCount)
+    if inputs.count > readCount {
+      // An input that is dropped while stale never runs, so it has not collected its changes.
+      for case let upstream? in inputs[readCount...].map(\.upstream) where upstream.isStale {
+        upstream.gatherHistory()
+      }
+      dropInputs(from: readCount)
+    }
     locked {
       history.merge(runHistory)
       if isChanged { version += 1 }

@@ -169,7 +169,7 @@ package final class Computation: Dependency, @unchecked Sendable {
     return cause.author ?? cause.weakAuthor?()
   }
 
-  /// Collects the history of all inputs, for a closure that is told the author before it runs.
+  /// Collects the history of all inputs without running anything.
   package func gatherHistory() {
     var gathered = ChangeHistory()
     forEachStaleNodeUpstream { node in
