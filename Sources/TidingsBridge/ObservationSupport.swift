@@ -49,13 +49,13 @@ private final class ObservationWatch: ModelWatch {
 
     func arm() -> UInt64 {
       let run = Moment.next()
-      Lock(self)({ armed = run })
+      withLock(self) { armed = run }
       return run
     }
 
     /// Disarms `run`, or any run if it is nil, and says whether that was armed.
     func disarm(_ run: UInt64?) -> Bool {
-      Lock(self)({ (run == nil || run == armed) && armed.take() != nil })
+      withLock(self) { (run == nil || run == armed) && armed.take() != nil }
     }
   }
 

@@ -49,9 +49,9 @@ private final class BindingTable: @unchecked Sendable {
 
   /// Gives `body` the active entries. An ended handle holds no user code, so it can be dropped here.
   func update<Result>(_ body: (inout [Entry]) -> Result) -> Result {
-    Lock(self)({
+    withLock(self) {
       entries.removeAll { !$0.handle.isActive }
       return body(&entries)
-    })
+    }
   }
 }

@@ -17,7 +17,10 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   /// Nil for a manual tracker.
   private let home: Home?
   private let watch = ObservationSupport.makeWatch()
-  /// A body has effects, so at the end of a batch it runs after the trackers, which only read.
+  /// The closure in which this one was started, which may end it by running again (T4).
+  private let parent: TrackerScheduler?
+  /// Whether a flush may run a body. At the end of a batch, those come after the trackers that only
+  /// read.
   private let hasEffects: Bool
 
   /// Used only while the scope runs its closure, and so is alive.
@@ -34,9 +37,10 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
 
   private static let runawayLimit = 100
 
-  init(home: Home?, hasEffects: Bool) {
+  init(home: Home?, parent: TrackerScheduler?, hasEffects: Bool) {
     self.home = home
-    self.hasEffects = hasEffects
+    self.parent = parent
+    self.hasEffects = hasEffects || parent != nil
   }
 
   private var locked: Lock { Lock(self) }
@@ -164,7 +168,15 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
         "a tracking closure ran \(Self.runawayLimit) times in a row, because it keeps changing what "
           + "it reads. It stops until the next outside change. Move the write out of the closure.")
     }
+    parent?.flushBeforeChild()
     owner.flush()
+  }
+
+  /// A child must not run on a change that ends it, such as the removal of the item that it shows.
+  private func flushBeforeChild() {
+    parent?.flushBeforeChild()
+    guard home != nil, let computation, computation.isStale else { return }
+    computation.owner?.flush()
   }
 
   /// Counts a run, and returns how many the open batch has had.

@@ -28,7 +28,7 @@ public struct TrackingRegistrar: Sendable {
     }
 
     /// Hashing a subscript's key path runs user code, so it works on a copy, outside the lock (L4).
-    var snapshot: [AnyKeyPath: Property] { Lock(self)({ properties }) }
+    var snapshot: [AnyKeyPath: Property] { withLock(self) { properties } }
 
     func property(_ keyPath: AnyKeyPath) -> Property {
       while true {
@@ -37,7 +37,7 @@ public struct TrackingRegistrar: Sendable {
         var new = old
         new[keyPath] = Property(mirror: usesObservation ? ObservationSupport.makeMirror() : nil)
         // Properties are only ever added, so an equal count means that nobody came between.
-        Lock(self)({ if properties.count == old.count { properties = new } })
+        withLock(self) { if properties.count == old.count { properties = new } }
         withExtendedLifetime(old) {}
       }
     }
@@ -80,5 +80,12 @@ public struct TrackingRegistrar: Sendable {
     willSet(subject, keyPath: keyPath)
     defer { didSet(subject, keyPath: keyPath) }
     return try mutation()
+  }
+
+  /// Runs `mutation` as ``withMutation(of:keyPath:_:)`` does, with the other methods' labels.
+  public func withMutation<Subject, Member, Result>(
+    _ subject: Subject, keyPath: KeyPath<Subject, Member>, _ mutation: () throws -> Result
+  ) rethrows -> Result {
+    try withMutation(of: subject, keyPath: keyPath, mutation)
   }
 }

@@ -10,7 +10,8 @@ final class TrackingScope {
   /// Makes a scope on `actor`, or a manual one if that is nil.
   @usableFromInline
   init(on actor: (any Actor)?, hasEffects: Bool) {
-    scheduler = TrackerScheduler(home: actor.map(Home.init), hasEffects: hasEffects)
+    scheduler = TrackerScheduler(
+      home: actor.map(Home.init), parent: Self.current?.scheduler, hasEffects: hasEffects)
     scheduler.scope = Borrowed(self)
   }
 

@@ -22,7 +22,7 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
 
     init(_ action: @escaping @Sendable () -> Void) { self.action = action }
 
-    func take() -> (@Sendable () -> Void)? { Lock(self)({ action.take() }) }
+    func take() -> (@Sendable () -> Void)? { withLock(self) { action.take() } }
   }
 
   private let watch = ObservationSupport.makeWatch()
@@ -49,10 +49,10 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
       computation.refresh(for: self)
       self.read = nil
     }
-    let hasEnded = Lock(self)({
+    let hasEnded = withLock(self) {
       isRunning = false
       return self.hasEnded
-    })
+    }
     if hasEnded { computation.end() }
     return result!
   }
@@ -94,10 +94,10 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
   /// Only the caller that took the callback gets here.
   private func end() {
     watch?.cancel()
-    let isRunning = Lock(self)({
+    let isRunning = withLock(self) {
       hasEnded = true
       return self.isRunning
-    })
+    }
     if !isRunning { computation?.end() }
   }
 }

@@ -40,13 +40,13 @@ public final class ManualClock: Clock, @unchecked Sendable {
   public init() {}
 
   /// The current time.
-  public var now: Instant { Lock(self)({ time }) }
+  public var now: Instant { withLock(self) { time } }
 
   /// Zero: the clock can be advanced by any amount.
   public var minimumResolution: Duration { .zero }
 
   /// How many rate limits and sleeping tasks are waiting for a later time.
-  public var pendingTimerCount: Int { Lock(self)({ timers.count }) }
+  public var pendingTimerCount: Int { withLock(self) { timers.count } }
 
   /// Moves the clock forward, stopping at each deadline on the way.
   ///
@@ -69,11 +69,11 @@ public final class ManualClock: Clock, @unchecked Sendable {
   }
 
   private func moveToNextTimer(upTo target: Instant) -> Timer? {
-    Lock(self)({
+    withLock(self) {
       let next = timers.last.map { $0.deadline <= target } == true ? timers.removeLast() : nil
       time = max(time, next?.deadline ?? target)
       return next
-    })
+    }
   }
 }
 
@@ -83,13 +83,13 @@ extension ManualClock: AlarmClock {
     at deadline: any InstantProtocol, ring: @escaping @Sendable () async -> Void
   ) -> @Sendable () -> Void {
     let timer = Timer(id: Moment.next(), deadline: deadline as! Instant, ring: ring)
-    Lock(self)({
+    withLock(self) {
       let index = timers.firstIndex { $0.deadline <= timer.deadline } ?? timers.endIndex
       timers.insert(timer, at: index)
-    })
+    }
     return { [weak self] in
       guard let self else { return }
-      Lock(self)({ self.timers.removeAll { $0.id == timer.id } })
+      withLock(self) { self.timers.removeAll { $0.id == timer.id } }
     }
   }
 }

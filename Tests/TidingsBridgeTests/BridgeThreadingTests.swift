@@ -29,7 +29,7 @@ import TidingsBridge
         self.stored.update { $0 += 1 }
       }
       if usesBackPort {
-        backPort.withMutation(of: self, keyPath: \.level, store)
+        backPort.withMutation(self, keyPath: \.level, store)
       } else {
         observation.withMutation(of: self, keyPath: \.level, store)
       }

@@ -121,6 +121,25 @@ import TidingsBridge
     #expect(log.first == "parent ")
   }
 
+  @Test(arguments: [false, true])
+  func childDoesNotRunOnAChangeThatEndsIt(inBatch: Bool) async {
+    let (count, names) = (Var(1), Var(["a"]))
+    var log: [String] = []
+    ann.track(model) { [unowned ann] _, model in
+      for index in 0..<count.value {
+        ann.track(model) { _, _ in log.append(names.value[index]) }
+        ann.observe(tracking: { names.value[index] }) { log.append($0.new) }
+      }
+    }
+    let remove = {
+      names <- []
+      count <- 0
+    }
+    if inBatch { withBatch(remove) } else { remove() }
+    await nextTurn()
+    #expect(log == ["a"])
+  }
+
   @Test func whatAHandlerReadsIsNoDependency() {
     let bell = Messenger<Void>()
     var runs = 0

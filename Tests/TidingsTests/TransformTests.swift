@@ -142,6 +142,30 @@ import Testing
     #expect(heard.messages == [1, 2])
   }
 
+  @Test func weakCanBeObservedWhileItsDeadOriginsMessageWaits() {
+    var origin: Mapper? = source.unwrap(0)
+    let weak = origin!.weak()
+    let early = Recorder(weak)
+    let late = withBatch {
+      origin?.send(1)
+      origin = nil
+      return Recorder(weak)
+    }
+    #expect(early.messages == [1] && late.messages.isEmpty)
+  }
+
+  @Test func longChainOfSourcesRunsAndDiesOnASmallStack() async {
+    let heard = await onThread(stackSize: 256 << 10) {
+      let root = Messenger<Int>()
+      var last = root
+      for _ in 0..<2000 { last = last.map { $0 + 1 } }
+      let recorder = Recorder(last)
+      root.send(0)
+      return recorder.messages
+    }
+    #expect(heard == [2000])
+  }
+
   @Test func assignAndReceiveHoldTheirTargetWeakly() {
     final class Label {
       var text = ""

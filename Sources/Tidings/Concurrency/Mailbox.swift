@@ -87,7 +87,7 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
   public func post(_ value: Value) -> PostResult {
     var needsTurn = false
     var isFirstRefusal = false
-    let result: PostResult = Lock(self)({
+    let result: PostResult = withLock(self) {
       if isClosed || sourceLife.hasEnded { return .closed }
       guard pendingCount < capacity else {
         isFirstRefusal = !exchange(&hasReportedFull, with: true)
@@ -97,7 +97,7 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
       pendingCount += 1
       needsTurn = pendingCount == 1
       return .accepted
-    })
+    }
     if isFirstRefusal {
       Diagnostics.report(
         .mailboxFull,
@@ -114,24 +114,24 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
   }
 
   private func takeTurn() {
-    if taken.isEmpty { taken = Lock(self)({ exchange(&posted, with: []) })[...] }
+    if taken.isEmpty { taken = withLock(self, { exchange(&posted, with: []) })[...] }
     let values = taken.prefix(Self.turnLength)
     taken = values.count < taken.count ? taken.dropFirst(values.count) : []
     guard deliver(values) else { return close() }
-    let hasMore = Lock(self)({
+    let hasMore = withLock(self) {
       pendingCount -= values.count
       return pendingCount > 0
-    })
+    }
     if hasMore { _ = queueTurn() }
   }
 
   /// No turn is queued or running, apart from the caller's, so `taken` is free to use.
   private func close() {
     taken = []
-    let dropped = Lock(self)({
+    let dropped = withLock(self) {
       isClosed = true
       return exchange(&posted, with: [])
-    })
+    }
     withExtendedLifetime(dropped) {}
   }
 }

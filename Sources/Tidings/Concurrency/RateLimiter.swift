@@ -108,10 +108,10 @@ private final class HeldMessage<Message>: @unchecked Sendable {
 
   private var content: Content?
 
-  var isEmpty: Bool { Lock(self)({ content == nil }) }
+  var isEmpty: Bool { withLock(self) { content == nil } }
 
   @discardableResult
-  func replace(with new: Content?) -> Content? { Lock(self)({ exchange(&content, with: new) }) }
+  func replace(with new: Content?) -> Content? { withLock(self) { exchange(&content, with: new) } }
 
   func take() -> Content? { replace(with: nil) }
 }

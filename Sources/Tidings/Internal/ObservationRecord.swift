@@ -80,6 +80,18 @@ struct ObservationRecord: Equatable {
 
   var isActive: Bool { flags.value & Flag.ended == 0 }
 
+  /// An object that is released when the observation ends. Setting it after that does nothing, and
+  /// whoever replaces it holds the old one, so that nothing is released under the lock.
+  var attachment: AnyObject? {
+    get { fields.pointee.source?.locked { fields.pointee.attachment } }
+    nonmutating set {
+      fields.pointee.source?.locked {
+        if fields.pointee.isInSource { fields.pointee.attachment = newValue }
+      }
+      withExtendedLifetime(newValue) {}
+    }
+  }
+
   /// Links the record, once, in the source's isolation domain.
   func begin(in source: SourceList, ownedBy receiver: ReceiverList?, handler: @escaping RawHandler)
   {

@@ -75,6 +75,12 @@ package struct Lock {
   func release() { tidings_unlock(address) }
 }
 
+/// Runs `body` under the lock that guards `object`.
+@inline(__always)
+package func withLock<Result>(_ object: AnyObject, _ body: () -> Result) -> Result {
+  Lock(object).callAsFunction(body)
+}
+
 /// One pointer for each thread.
 enum ThreadSlot {
   @inline(__always)

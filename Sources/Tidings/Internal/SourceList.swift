@@ -29,6 +29,8 @@ struct SourceList: RecordList {
   @inline(__always)
   var isObserved: Bool { state.value & State.observed != 0 }
 
+  var isBeingWalked: Bool { state.value & State.delivering != 0 }
+
   func add(_ record: ObservationRecord) {
     _ = record.holder.retain()
     locked {

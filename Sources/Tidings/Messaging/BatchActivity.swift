@@ -29,19 +29,19 @@ package enum BatchActivity {
     let ownClosed = thread.closedUserBatches - ownBefore
     let ownOpen: UInt64 = thread.openUserBatches > 0 ? 1 : 0
     guard opened.value - closedBefore > ownClosed + ownOpen else { return }
-    Lock(waiters)({
+    withLock(waiters) {
       waiters.callbacks.append(retry)
       hasWaiters.insert(1)
-    })
+    }
     if closed.value - closedBefore > ownClosed { wakeWaiters() }
   }
 
   private static func wakeWaiters() {
-    let callbacks = Lock(waiters)({
+    let callbacks = withLock(waiters) {
       hasWaiters.store(0)
       defer { waiters.callbacks = [] }
       return waiters.callbacks
-    })
+    }
     for callback in callbacks { callback() }
   }
 }

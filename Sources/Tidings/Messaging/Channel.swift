@@ -18,8 +18,10 @@ package final class Channel {
   @exclusivity(unchecked) var mergeCandidate: WaitingMessage?
 
   /// Set for a source that others feed. It runs before each observation begins, and must bring the
-  /// source up to date, so that nothing from before reaches the new observer (D3).
-  @exclusivity(unchecked) package var prepareFeed: (() -> Void)?
+  /// source up to date, so that nothing from before reaches the new observer (D3). It returns the
+  /// channel to prepare next, if any. Only a living source's channel is prepared, so the closure may
+  /// borrow the source.
+  @exclusivity(unchecked) var prepareFeed: (() -> Channel?)?
 
   @exclusivity(unchecked) private var existingLifetime: Lifetime?
 
@@ -52,9 +54,13 @@ package final class Channel {
     withExtendedLifetime((handle, receiver)) {}
   }
 
-  func prepareForObserver() {
+  private func prepareForObserver() {
     mergeCandidate = nil
-    prepareFeed?()
+    var next = prepareFeed?()
+    while let upstream = next {
+      upstream.mergeCandidate = nil
+      next = upstream.prepareFeed?()
+    }
   }
 
   // MARK: Sending
@@ -104,7 +110,7 @@ package final class Channel {
     }
     if isDelivering {
       thread.depth += 1
-      call()
+      if observations.isBeingWalked { call() } else { observations.whileDelivering(call) }
       thread.depth -= 1
     } else {
       asDelivery(on: thread) { observations.whileDelivering(call) }

@@ -43,10 +43,10 @@ public enum Diagnostics {
   ///
   /// The handler runs on whichever thread found the problem.
   public static func setHandler(_ handler: (@Sendable (Diagnostic) -> Void)?) {
-    let previous = Lock(process)({
+    let previous = withLock(process) {
       defer { process.handler = handler }
       return process.handler
-    })
+    }
     withExtendedLifetime(previous) {}
   }
 
@@ -67,7 +67,7 @@ public enum Diagnostics {
 
   package static func report(_ kind: Diagnostic.Kind, _ explanation: String) {
     let diagnostic = Diagnostic(kind, explanation)
-    if let handler = scoped ?? Lock(process)({ process.handler }) {
+    if let handler = scoped ?? withLock(process, { process.handler }) {
       handler(diagnostic)
     } else {
       writeToStandardError(line: diagnostic.description)

@@ -12,6 +12,7 @@ public final class ObservationHandle: @unchecked Sendable {
   /// True until the handler has run, and after that while anything samples it.
   @usableFromInline @exclusivity(unchecked) var reportsRuns = true
   @exclusivity(unchecked) package private(set) var hasRun = false
+  @exclusivity(unchecked) private var isSampled = false
 
   @usableFromInline
   package init() {}
@@ -53,9 +54,7 @@ public final class ObservationHandle: @unchecked Sendable {
     var afterRun: [() -> Void] = []
   }
 
-  private var hooks: Hooks? {
-    record.fields.pointee.source?.locked { record.fields.pointee.attachment } as? Hooks
-  }
+  private var hooks: Hooks? { withExtendedLifetime(self) { record.attachment as? Hooks } }
 
   private func updateHooks(_ update: (Hooks) -> Void) {
     let old = hooks
@@ -63,10 +62,8 @@ public final class ObservationHandle: @unchecked Sendable {
     new.onResume = old?.onResume
     new.afterRun = old?.afterRun ?? []
     update(new)
-    record.fields.pointee.source?.locked {
-      if record.fields.pointee.isInSource { record.fields.pointee.attachment = new }
-    }
-    withExtendedLifetime((self, old, new)) {}
+    record.attachment = new
+    withExtendedLifetime((self, old)) {}
   }
 
   /// Calls `action`, on the resuming thread, whenever the observation starts receiving again.
@@ -80,8 +77,6 @@ public final class ObservationHandle: @unchecked Sendable {
     reportsRuns = true
     isSampled = true
   }
-
-  @exclusivity(unchecked) private var isSampled = false
 
   func didResume() { hooks?.onResume?() }
 

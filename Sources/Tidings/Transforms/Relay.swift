@@ -14,19 +14,21 @@ final class Relay<Input, Output> {
   private let outlet: Outlet
   private let keepsMoment: Bool
   private var observation: ObservationHandle?
-  private weak var originChannel: Channel?
 
-  /// Makes a relay for `source`, which holds it.
+  /// Makes a relay for `source`, which holds it, and connects it to the source's `origin`.
   ///
   /// With `keepsMoment`, a message counts as sent when the origin sent it, so that it skips
   /// observers who came later (D3).
-  init(_ step: Step<Input, Output>, into source: Messenger<Output>, keepsMoment: Bool = true) {
+  init<Source: Messenger<Output>>(
+    _ step: Step<Input, Output>, into source: Source, keepsMoment: Bool = true,
+    origin: @escaping (Source) -> Messenger<Input>?
+  ) {
     self.step = step
     self.keepsMoment = keepsMoment
     outlet = Outlet(source.channel)
-    // Only a living source calls this.
-    let borrowed = Borrowed(self)
-    source.channel.prepareFeed = { borrowed.object.originChannel?.prepareForObserver() }
+    let borrowed = Borrowed(source)
+    source.channel.prepareFeed = { origin(borrowed.object)?.channel }
+    connect(to: origin(source))
   }
 
   deinit { observation?.cancel() }
@@ -34,7 +36,6 @@ final class Relay<Input, Output> {
   /// Stops observing the previous origin, and observes `origin` if there is one.
   func connect(to origin: Messenger<Input>?) {
     observation.take()?.cancel()
-    originChannel = origin?.channel
     guard let origin else { return }
     let (outlet, keepsMoment) = (outlet, keepsMoment)
     let handler = step.connect { message, author in

@@ -4,17 +4,29 @@
 /// the transform in turn, because observing doesn't.
 public class TransformSource<Origin: MessageSource, Message>: Messenger<Message> {
   private var relay: Relay<Origin.Message, Message>?
+  /// Nil only in `deinit`, which releases a long chain of transforms without recursion.
+  private var heldOrigin: Origin?
 
   /// The source that is transformed. Replacing it keeps all observers and sends nothing.
   public final var origin: Origin {
-    didSet { if origin !== oldValue { relay?.connect(to: origin.messenger) } }
+    get { heldOrigin! }
+    set {
+      if exchange(&heldOrigin, with: newValue) !== newValue {
+        relay?.connect(to: newValue.messenger)
+      }
+    }
   }
 
   init(_ origin: Origin, step: Step<Origin.Message, Message>, keepsMoment: Bool = true) {
-    self.origin = origin
+    heldOrigin = origin
     super.init()
-    relay = Relay(step, into: self, keepsMoment: keepsMoment)
-    relay?.connect(to: origin.messenger)
+    relay = Relay(step, into: self, keepsMoment: keepsMoment) { $0.origin.messenger }
+  }
+
+  deinit {
+    // The origin may send as it dies, and this source must not pass that on.
+    relay = nil
+    Teardown.release(&heldOrigin)
   }
 }
 
@@ -103,7 +115,6 @@ public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
   public init(_ origin: Origin) {
     self.origin = origin
     super.init()
-    relay = Relay(Step { next in next }, into: self)
-    relay?.connect(to: origin.messenger)
+    relay = Relay(Step { next in next }, into: self) { $0.origin?.messenger }
   }
 }

@@ -133,7 +133,7 @@ package final class Computation: Dependency, @unchecked Sendable {
     }
   }
 
-  var isStale: Bool { locked { staleness != .fresh } }
+  package var isStale: Bool { locked { staleness != .fresh } }
 
   /// Visits this node and the stale ones that it reads, directly or not, without running any.
   private func forEachStaleNodeUpstream(_ visit: (Computation) -> Void) {

@@ -64,9 +64,11 @@ package final class ComputedSource {
   package func feed<Message>(_ source: Messenger<Message>) {
     self.source = source
     source.adopt(channel)
-    // Only a living source calls this.
     let borrowed = Borrowed(self)
-    channel.prepareFeed = { borrowed.object.prepareForObserver() }
+    channel.prepareFeed = {
+      borrowed.object.prepareForObserver()
+      return nil
+    }
   }
 
   // MARK: Reading
