@@ -93,6 +93,20 @@ import Testing
     #expect(model.list == [1, 2, 3])
   }
 
+  @Test func varIsUnobservedAsSoonAsItsLastHandlerStops() {
+    let list = Var<[Int]>([])
+    var isInPlace = false
+    observer.observe(list) { [unowned list] _ in
+      list.stopBeingObserved()
+      list.modify { $0.reserveCapacity(100) }
+      let before = list.value.withUnsafeBufferPointer { $0.baseAddress }
+      list.value.append(2)
+      isInPlace = list.value.withUnsafeBufferPointer { $0.baseAddress } == before
+    }
+    list <- [1]
+    #expect(isInPlace)
+  }
+
   @Test func changeBeforeAThrowIsKeptAndSent() {
     struct Oops: Error {}
     let list = Var([1])

@@ -26,6 +26,7 @@ struct ReceiverList: RecordList {
     locked {
       guard record.fields.pointee.isInReceiver else { return }
       record.fields.pointee.isInReceiver = false
+      discount()
       unlink(record)
     }
   }

@@ -52,8 +52,11 @@ extension RecordList {
     } else {
       head.pointee.last = links.previous
     }
-    head.pointee.count = head.pointee.count - 1
   }
+
+  /// Stops counting one record, which may stay linked for a while. The caller holds the lock.
+  @inline(__always)
+  func discount() { head.pointee.count = head.pointee.count - 1 }
 
   @inline(__always)
   private func setNext(after previous: ObservationRecord?, to record: ObservationRecord?) {

@@ -34,7 +34,7 @@ struct SourceList: RecordList {
   func add(_ record: ObservationRecord) {
     _ = record.holder.retain()
     locked {
-      if head.pointee.first == nil { state.insert(State.observed) }
+      if head.pointee.count == 0 { state.insert(State.observed) }
       link(record)
       record.fields.pointee.isInSource = true
     }
@@ -47,7 +47,9 @@ struct SourceList: RecordList {
       record.fields.pointee.isInSource = false
       attachment = record.fields.pointee.attachment
       record.fields.pointee.attachment = nil
+      discount()
       if state.insert(State.edited) & State.delivering != 0 {
+        if head.pointee.count == 0 { state.remove(State.observed) }
         record.fields.pointee.nextEnded = head.pointee.firstEnded
         head.pointee.firstEnded = record
         return false
