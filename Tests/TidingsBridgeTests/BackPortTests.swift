@@ -91,6 +91,22 @@ import TidingsBridge
     }
   }
 
+  /// `WithTracking` cancels the last drawing's tracking this way.
+  @Test func cancelledOneShotNeitherFiresNorStaysRegistered() {
+    let (model, variable) = (Model(), Var(0))
+    weak var probe: Probe?
+    let tracking = OneShotTracking { Issue.record("Fired.") }
+    tracking.run {
+      let new = Probe()
+      probe = new
+      _ = model[new] + variable.value
+    }
+    #expect(probe != nil)
+    tracking.cancel()
+    variable <- 1
+    #expect(probe == nil)
+  }
+
   @Test(arguments: [true, false])
   func unfiredTrackingDiesWithItsModel(usesObservation: Bool) {
     ObservationSupport.$isEnabled.withValue(usesObservation) {

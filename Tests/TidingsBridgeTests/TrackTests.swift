@@ -39,6 +39,20 @@ import TidingsBridge
     #expect(names == ["-", "-", "ann"])
   }
 
+  @Test func bodyIsNotCreditedAfterAnEarlierBodyWroteAsSomeoneElse() {
+    let (trigger, other) = (Var(0), Model())
+    var names: [String] = []
+    ann.track(model) { [bob] _, _ in
+      if trigger.value > 0 { withBatch(as: bob) { other.title = "Bob's" } }
+    }
+    ann.track(other) { event, other in names.append(name(of: event.author) + other.title) }
+    withBatch(as: ann) {
+      trigger <- 1
+      other.title = "Ann's"
+    }
+    #expect(names == ["-", "-Bob's"])
+  }
+
   @Test func onceEndsAfterTheFirstChange() {
     var counts: [Int] = []
     let handle = ann.track(model, once: true) { counts.append($1.count) }

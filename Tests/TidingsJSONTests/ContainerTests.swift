@@ -23,6 +23,10 @@ private final class Book: Entity {
   let bell = Messenger<Void>()
 }
 
+class Guarded: VarContainer {
+  private let level = Var(1)
+}
+
 private final class Box<Content>: VarContainer {
   var content: Content
   init(_ content: Content) { self.content = content }
@@ -165,6 +169,23 @@ extension VarContainer {
         #expect(throws: VarContainerError.self) { try model.restore("{}") }?.keyPath == keyPath)
     }
     loop.next = Layout()
+  }
+
+  @Test func clashingNamesAndEndlessNestingAreErrors() {
+    final class Clash: Guarded { let level = Var(2) }
+    #expect(#expect(throws: VarContainerError.self) { try Clash().json }?.keyPath == "level")
+    #expect(throws: VarContainerError.self) { try Box(ContiguousArray<Var<Int>>()).json }
+    let deep = (0..<130).reduce(Layout() as any VarContainer) { inner, _ in Box(inner) }
+    #expect(
+      #expect(throws: VarContainerError.self) { try deep.json }?.reason.contains("128") == true)
+  }
+
+  @Test func keyMissingInsideAValueIsNamed() {
+    struct Point: Codable { var x = 0 }
+    let error = #expect(throws: VarContainerError.self) {
+      try Box(Var([Point()])).restore(#"{"content":[{"x":1},{}]}"#)
+    }
+    #expect(error?.description == "content[1].x: The key is missing.")
   }
 
   @Test func plainPropertiesOfAnyShapeAreIgnored() throws {

@@ -186,6 +186,41 @@ import Testing
     #expect(heard == [-1])
   }
 
+  @Test func derivedWhoseUpdateARunawayDroppedHearsTheNextChange() {
+    let inner = Derived { [a] in a.value }
+    let updates = Recorder(Derived { inner.value }.new())
+    let bell = Messenger<Void>()
+    ann.observe(bell) { [unowned bell] in bell.send() }
+    let reports = diagnostics {
+      withBatch { [a] in
+        a <- 2
+        bell.send()
+      }
+    }
+    a <- 3
+    #expect(reports == [.runaway] && updates.messages == [3])
+  }
+
+  @Test func readerFollowsADerivedThatChangesItsOwnInput() {
+    let climbing = Derived { [a] in
+      defer { if a.value < 3 { a.value += 1 } }
+      return a.value
+    }
+    let outer = Derived { climbing.value }
+    let updates = Recorder(outer.new())
+    a <- 0
+    #expect(updates.latest == 3 && outer.value == 3)
+  }
+
+  @Test func inputThatHasDiedIsLetGo() {
+    var inner: Derived<Int>? = Derived { [a] in a.value }
+    let outer = Derived { [weak inner] in inner?.value ?? -1 }
+    #expect(outer.value == 1)
+    a <- 2
+    inner = nil
+    #expect(outer.value == -1)
+  }
+
   @Test func updateCarriesItsOneAuthorOrElseIsTheDerivedsOwn() {
     let inner = Derived { [b] in b.value }
     let sum = Derived { [a] in a.value + inner.value }

@@ -35,6 +35,20 @@ import Testing
     #expect(mailbox.post(3) == .closed)
   }
 
+  @Test func mailboxClosesWhenItsActorDiesAndItsSourceDoesNot() async {
+    actor Host {
+      func mailbox(_ source: Shared<Messenger<Int>>) -> Mailbox<Int> { Mailbox(to: source.value) }
+    }
+    let source = Shared(Messenger<Int>())
+    var host: Host? = Host()
+    weak let weakHost = host
+    let mailbox = await host!.mailbox(source)
+    host = nil
+    while weakHost != nil { await Task.yield() }
+    #expect(mailbox.post(1) == .closed && mailbox.post(2) == .closed)
+    withExtendedLifetime(source) {}
+  }
+
   @Test func floodLeavesRoomForOtherWork() async {
     let source = Messenger<Int>()
     let (mailbox, heard) = (Mailbox(to: source), Recorder(source))

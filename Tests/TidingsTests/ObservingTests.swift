@@ -90,6 +90,26 @@ import Testing
     #expect(heard == [20])
   }
 
+  @Test func cacheOfVoidSendsWithoutAmbiguity() {
+    final class Pulse: ObservableCache {
+      let messenger = Messenger<Void>()
+      let latestMessage: Void = ()
+    }
+    let pulse = Pulse()
+    let pulses = Recorder(pulse)
+    pulse.send()
+    #expect(pulses.messages.count == 1)
+  }
+
+  @Test func messageOffTheReceivingActorTraps() async {
+    await #expect(processExitsWith: .failure) {
+      actor Stranger {}
+      let (source, observer, stranger) = (Messenger<Int>(), Receiver(), Stranger())
+      observer.observe(source).receive(with: stranger) { _, _ in }
+      source.send(1)
+    }
+  }
+
   @MainActor @Test func mainActorClassesAreSourcesAndObservers() {
     @MainActor final class Sky: @MainActor MessageSource {
       let messenger = Messenger<String>()

@@ -93,6 +93,14 @@ import Testing
     #expect(log == ["source", "plain", "bob", "receive", "bob", "ignored", "filtered"])
   }
 
+  @Test func handlerThatAcceptsAnythingGetsTheMessage() {
+    var log: [String] = []
+    ann.observe(source).unwrap().map { $0 + 1 }.receive { log.append("\($0)") }
+    let cache = source.unwrap().map { $0 + 1 }.cache()
+    source.send(1)
+    #expect(log == ["2"] && cache.latestMessage == 2)
+  }
+
   @Test func mapperOfACacheIsACacheWhoseOriginCanBeReplaced() {
     let (first, second) = (Var("a"), Var("bbb"))
     let length = first.new().map { $0.count }

@@ -80,7 +80,9 @@ extension ObservationTransformer where Message == Void {
   }
 
   /// Begins observing, and calls `handler` with the author of each message.
-  @discardableResult
+  ///
+  /// A handler whose parameter could be `Void` as well gets that, so give it the type `AnyAuthor`.
+  @discardableResult @_disfavoredOverload
   public func receive(_ handler: @escaping (AnyAuthor) -> Void) -> ObservationHandle {
     receive { _, author in handler(author) }
   }

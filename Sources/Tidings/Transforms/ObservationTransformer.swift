@@ -22,7 +22,7 @@ public struct ObservationTransformer<Message> {
   }
 
   /// Begins observing, and calls `handler` with each message.
-  @inlinable @inline(__always) @discardableResult @_disfavoredOverload
+  @inlinable @inline(__always) @discardableResult
   public func receive(_ handler: @escaping (Message) -> Void) -> ObservationHandle {
     let handle = ObservationHandle()
     let borrowed = Borrowed(handle)
