@@ -19,8 +19,7 @@ package enum ObservationSupport {
 /// Follows the `@Observable` properties that a closure reads, one run at a time.
 protocol ModelWatch: AnyObject, Sendable {
   /// Runs `read`, and calls `onChange` in the first writer of anything it read, before the store.
-  /// Its argument is false if the watch was only disturbed, and no model has changed.
-  func watch(_ read: () -> Void, onChange: @escaping @Sendable (_ isWrite: Bool) -> Void)
+  func watch(_ read: () -> Void, onChange: @escaping @Sendable () -> Void)
 
   /// Takes back the last run's registration, from any thread.
   func cancel()
@@ -62,25 +61,20 @@ private final class ObservationWatch: ModelWatch {
   private let sentinel = ObservedProperty()
   private let trigger = Trigger()
 
-  func watch(_ read: () -> Void, onChange: @escaping @Sendable (Bool) -> Void) {
+  func watch(_ read: () -> Void, onChange: @escaping @Sendable () -> Void) {
     cancel()
     let run = trigger.arm()
     withObservationTracking {
       sentinel.didRead()
       read()
     } onChange: { [trigger] in
-      if trigger.disarm(run) { onChange(!ThreadState.current.isCancellingWatch) }
+      if trigger.disarm(run) { onChange() }
     }
   }
 
   func cancel() {
     guard trigger.disarm(nil) else { return }
-    // Observation adds an inner scope's reads to the outer one, the sentinel too. The flag tells
-    // an outer watch that this is no write.
-    let thread = ThreadState.current
-    let wasCancelling = exchange(&thread.isCancellingWatch, with: true)
     sentinel.willChange()
     sentinel.didChange()
-    thread.isCancellingWatch = wasCancelling
   }
 }

@@ -47,7 +47,8 @@ private final class BindingTable: @unchecked Sendable {
 
   private var entries: [Entry] = []
 
-  /// Gives `body` the active entries. An ended handle holds no user code, so it can be dropped here.
+  /// Gives `body` the active entries. An ended handle holds no user code, so it can be dropped
+  /// here.
   func update<Result>(_ body: (inout [Entry]) -> Result) -> Result {
     withLock(self) {
       entries.removeAll { !$0.handle.isActive }

@@ -3,8 +3,8 @@ import Dispatch
 /// Decides when, and in whose name, a tracker or a tracked body runs again (T2, T6, V6).
 ///
 /// Invariant for Sendable: the constants are Sendable, `scope`, `runsInBatch` and
-/// `guestCountWhenPrepared` are used only on the actor, and the
-/// other variables are guarded by this object's lock.
+/// `guestCountWhenPrepared` are used only on the actor, and the other variables are guarded by this
+/// object's lock.
 final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked Sendable {
   /// The first write to an `@Observable` model since the last run: the only one Observation shows.
   private struct ModelWrite {
@@ -61,27 +61,24 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
   func watching(_ read: () -> Void) {
     guard let watch, let computation else { return read() }
     if let write = locked({ modelWrite.take() }) { record(write, in: computation, on: .current) }
-    let onChange: @Sendable (Bool) -> Void = { self.modelWillChange(isWrite: $0) }
+    let onChange: @Sendable () -> Void = { self.modelWillChange() }
     guard locked({ hasSeenForeignWriter }) else { return watch.watch(read, onChange: onChange) }
     BatchActivity.guarding({ watch.watch(read, onChange: onChange) }, on: .current) {
       self.rerunForUnknownWriter()
     }
   }
 
-  private func modelWillChange(isWrite: Bool) {
+  private func modelWillChange() {
     let thread = ThreadState.current
-    var author: AnyAuthor?
-    if isWrite {
-      let isBatched = thread.batchID != 0
-      // A manual tracker has no actor to compare with. Its credit still needs a flush in the batch.
-      let mayCredit = isBatched && (home == nil || place(of: thread) == .home)
-      locked {
-        modelWrite = ModelWrite(batch: mayCredit ? thread.batchID : nil)
-        if isBatched && !mayCredit { hasSeenForeignWriter = true }
-      }
-      if mayCredit { author = thread.soleBatchAuthor }
+    let isBatched = thread.batchID != 0
+    // A manual tracker has no actor to compare with. Its credit still needs a flush in the batch.
+    let mayCredit = isBatched && (home == nil || place(of: thread) == .home)
+    locked {
+      modelWrite = ModelWrite(batch: mayCredit ? thread.batchID : nil)
+      if isBatched && !mayCredit { hasSeenForeignWriter = true }
     }
-    computation?.force(after: Change(author: author, isEarly: true, isFromModel: isWrite))
+    let author = mayCredit ? thread.soleBatchAuthor : nil
+    computation?.force(after: Change(author: author, isEarly: true, isFromModel: true))
   }
 
   private func rerunForUnknownWriter() {
@@ -165,8 +162,8 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
       computation.giveUpFlush()
       return Diagnostics.report(
         .runaway,
-        "a tracking closure ran \(Self.runawayLimit) times in a row, because it keeps changing what "
-          + "it reads. It stops until the next outside change. Move the write out of the closure.")
+        "a tracking closure ran \(Self.runawayLimit) times in a row, because it keeps changing "
+          + "what it reads. It stops until the next outside change. Move the write out of it.")
     }
     parent?.flushBeforeChild()
     owner.flush()

@@ -60,7 +60,7 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
   package func execute() -> Bool {
     guard let read else { return false }
     if let watch {
-      watch.watch(read) { [weak self, callback] _ in
+      watch.watch(read) { [weak self, callback] in
         guard let action = callback.take() else { return }
         self?.end()
         action()

@@ -24,7 +24,8 @@ public struct VarContainerError: LocalizedError, CustomStringConvertible {
     underlyingError = nil
   }
 
-  /// On Linux, `JSONDecoder` doesn't say what is wrong with a document, but `JSONSerialization` does.
+  /// On Linux, `JSONDecoder` doesn't say what is wrong with a document, but `JSONSerialization`
+  /// does.
   init(syntaxError error: any Error, in data: Data) {
     var reason = Self.explain(error).reason
     do {

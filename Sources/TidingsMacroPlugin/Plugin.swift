@@ -1,5 +1,6 @@
 /// The compiler plugin behind `TidingsMacros`. It speaks the plugin protocol itself, so that users
-/// need not build swift-syntax. The protocol has only ever gained keys, so unknown ones are ignored.
+/// need not build swift-syntax. The protocol has only ever gained keys, so unknown ones are
+/// ignored.
 @main
 enum Plugin {
   private static let protocolVersion = 7

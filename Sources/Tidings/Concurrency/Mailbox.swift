@@ -101,8 +101,8 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
     if isFirstRefusal {
       Diagnostics.report(
         .mailboxFull,
-        "a Mailbox<\(Value.self)> refused a post, because \(capacity) are waiting. Check the result "
-          + "of post(_:) and slow down, or raise the capacity.")
+        "a Mailbox<\(Value.self)> refused a post, because \(capacity) are waiting. Check the "
+          + "result of post(_:) and slow down, or raise the capacity.")
     }
     return needsTurn && !queueTurn() ? .closed : result
   }

@@ -41,8 +41,7 @@ package final class ThreadState {
   /// An empty array whose buffer each walk of the dependency graph reuses.
   @exclusivity(unchecked) var spareNodeList: [Computation] = []
 
-  /// The bridge's scopes. Task-locals won't do for them, since queued turns would inherit those.
-  @exclusivity(unchecked) package var isCancellingWatch = false
+  /// True inside `requireTracking`. A task-local won't do, since queued turns would inherit it.
   @exclusivity(unchecked) package var requiresTracking = false
 
   @exclusivity(unchecked) var teardownDepth = 0

@@ -19,8 +19,8 @@ package final class Channel {
 
   /// Set for a source that others feed. It runs before each observation begins, and must bring the
   /// source up to date, so that nothing from before reaches the new observer (D3). It returns the
-  /// channel to prepare next, if any. Only a living source's channel is prepared, so the closure may
-  /// borrow the source.
+  /// channel to prepare next, if any. Only a living source's channel is prepared, so the closure
+  /// may borrow the source.
   @exclusivity(unchecked) var prepareFeed: (() -> Channel?)?
 
   @exclusivity(unchecked) private var existingLifetime: Lifetime?

@@ -1,15 +1,16 @@
 import TestSupport
 
-/// A random program. It draws each step as it goes, in handlers too, so two worlds that behave alike
-/// run the same program from the same seed.
+/// A random program. It draws each step as it goes, in handlers too, so two worlds that behave
+/// alike run the same program from the same seed.
 final class Program {
   struct Event {
     let text: String
     var authors: Set<String> = [""]
   }
 
-  /// Key 0 has the events in order. The guarantees leave open which of several Deriveds sends first,
-  /// so where a program observes several, each such observation only listens, under its own key.
+  /// Key 0 has the events in order. The guarantees leave open which of several Deriveds sends
+  /// first, so where a program observes several, each such observation only listens, under its own
+  /// key.
   private(set) var events: [Int: [Event]] = [:]
 
   private let world: any World
