@@ -58,13 +58,16 @@ package func inDebugBuilds(_ kinds: Diagnostic.Kind...) -> [Diagnostic.Kind] {
   isDebugBuild ? kinds : []
 }
 
+/// It pads every stack frame, so the stack sizes that tests name don't apply under it.
+private let hasAddressSanitizer = dlsym(dlopen(nil, RTLD_NOW), "__asan_init") != nil
+
 /// Runs `body` on a new thread, and returns its result.
 package func onThread<Result: Sendable>(
   stackSize: Int = 8 << 20, _ body: @escaping @Sendable () -> Result
 ) async -> Result {
   await withCheckedContinuation { done in
     let thread = Thread { done.resume(returning: body()) }
-    thread.stackSize = stackSize
+    thread.stackSize = hasAddressSanitizer ? stackSize * 8 : stackSize
     thread.start()
   }
 }

@@ -157,7 +157,7 @@ import TidingsBridge
   @Test func whatAHandlerReadsIsNoDependency() {
     let bell = Messenger<Void>()
     var runs = 0
-    bob.observe(bell) { _ = model.count }
+    bob.observe(bell) { [model] in _ = model.count }
     ann.track(model) { _, _ in
       runs += 1
       bell.send()

@@ -39,7 +39,7 @@ import TidingsBridge
   @Test func batchAuthorIsCredited() {
     var log: [String] = []
     for person in [ann, bob] {
-      person.observe(tracking: { model.title }).notFrom(person).new {
+      person.observe(tracking: { [model] in model.title }).notFrom(person).new {
         [who = person.name] title, author in
         log.append("\(who) hears \(title) from \(name(of: author))")
       }
@@ -114,7 +114,7 @@ import TidingsBridge
   }
 
   @Test func manualTrackerSendsOnlyOnFlush() async {
-    let tracker = Tracker.manual { model.count }
+    let tracker = Tracker.manual { [model] in model.count }
     let updates = Recorder(tracker)
     withBatch(as: ann) { model.count = 1 }
     await nextTurn()
@@ -144,7 +144,7 @@ import TidingsBridge
   }
 
   @Test func trackerThatSendsAfterTheBatchIsNotCreditedThroughItsReader() {
-    let tracker = Tracker.manual { model.count }
+    let tracker = Tracker.manual { [model] in model.count }
     let updates = Recorder(tracker)
     ann.track(model) { _, _ in _ = tracker.value }.isPaused = true
     withBatch(as: ann) { model.count = 1 }
@@ -160,7 +160,7 @@ import TidingsBridge
     let handle = ann.observe(tracking: { [other] in other!.count }, includingLatest: true) {
       log.append("\($0.new)")
     }
-    ann.observe(tracking: { model.count }) { log.append("\($0.new) \(name(of: $1))") }
+    ann.observe(tracking: { [model] in model.count }) { log.append("\($0.new) \(name(of: $1))") }
     withBatch(as: bob) { (other!.count, model.count) = (1, 2) }
     other = nil
     handle.cancel()
