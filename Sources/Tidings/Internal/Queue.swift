@@ -21,5 +21,11 @@ struct Queue<Element> {
 
 extension Array {
   /// Empties the array. A small buffer stays for reuse; one left over from a burst is freed.
-  mutating func removeAllKeepingModestCapacity() { removeAll(keepingCapacity: capacity <= 64) }
+  mutating func removeAllKeepingModestCapacity() {
+    if count == 1 && capacity <= 64 {
+      removeLast()
+    } else {
+      removeAll(keepingCapacity: capacity <= 64)
+    }
+  }
 }

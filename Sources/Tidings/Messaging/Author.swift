@@ -7,6 +7,7 @@ package final class DepartedAuthor: Sendable {
 }
 
 /// `author`, or the placeholder if it is dying and so can't be kept.
+@inline(__always)
 package func keepable(_ author: AnyAuthor) -> AnyAuthor {
   isDying(author) ? DepartedAuthor.shared : author
 }

@@ -29,19 +29,11 @@ package final class Computation: Dependency, @unchecked Sendable {
     case notified(batch: UInt64)
   }
 
-  /// The first change since the last flush.
+  /// Who made the first change since the last flush, and when.
   struct Cause {
-    var author: AnyAuthor?
-    /// Takes the place of `author` when no flush is coming by itself.
-    var weakAuthor: (() -> AnyAuthor?)?
+    /// The author's address, or zero if nobody can be credited.
     let address: UInt
     let moment: UInt64
-
-    init(author: AnyAuthor?) {
-      self.author = author.map(keepable)
-      address = author.map { Borrowed($0).address } ?? 0
-      moment = Moment.next()
-    }
   }
 
   struct Input {
@@ -58,6 +50,10 @@ package final class Computation: Dependency, @unchecked Sendable {
   /// Whether anything waits for the result. If not, changes schedule nothing.
   @exclusivity(unchecked) private var isWatched = false
   @exclusivity(unchecked) private var cause: Cause?
+  /// The author of `cause`, held like that of a waiting message.
+  @exclusivity(unchecked) private var author: AnyAuthor?
+  /// Takes the place of `author` when no flush is coming by itself.
+  @exclusivity(unchecked) private var weakAuthor: (() -> AnyAuthor?)?
 
   @exclusivity(unchecked) package weak var owner: (any ComputationOwner)?
   @exclusivity(unchecked) var inputs: [Input] = []
@@ -84,24 +80,25 @@ package final class Computation: Dependency, @unchecked Sendable {
   }
 
   package func setWatched(_ isWatched: Bool) {
-    let dropped = locked {
-      self.isWatched = isWatched
-      return isWatched ? nil : cause.take()
-    }
-    withExtendedLifetime(dropped) {}
+    locked { self.isWatched = isWatched }
+    if !isWatched { _ = takeSoleAuthor() }
   }
 
   // MARK: Becoming stale
 
   /// Marks this node and adds its dependents to `reached`. Returns whether to schedule it.
   func becomeStale(
-    _ newStaleness: Staleness, because newCause: Cause, reaching reached: inout [Computation]
+    _ newStaleness: Staleness, because newCause: Cause, by newAuthor: AnyAuthor?,
+    reaching reached: inout [Computation]
   ) -> Bool {
     locked {
       guard staleness != newStaleness else { return false }
       staleness = newStaleness
       appendDependents(to: &reached)
-      if isWatched && cause == nil { cause = newCause }
+      if isWatched && cause == nil {
+        cause = newCause
+        if let newAuthor { author = keepable(newAuthor) }
+      }
       return isWatched
     }
   }
@@ -157,16 +154,25 @@ package final class Computation: Dependency, @unchecked Sendable {
   /// Lets go of the author of the changes since the last flush, who is still credited, while alive,
   /// if `keepsCredit` is true.
   package func releaseAuthor(keepsCredit: Bool) {
-    guard let author = locked({ cause?.author.take() }), keepsCredit else { return }
-    locked { cause?.weakAuthor = { [weak author] in author } }
+    guard let author = locked({ author.take() }), keepsCredit else { return }
+    locked {
+      guard self.author == nil, cause?.address == Borrowed(author).address else { return }
+      weakAuthor = { [weak author] in author }
+    }
   }
 
   /// The one author of all changes since the last call, if there is one (V6). It goes by the
   /// history that the last run, or `gatherHistory`, has collected.
   package func takeSoleAuthor() -> AnyAuthor? {
-    let (cause, history) = locked { (self.cause.take(), self.history) }
-    guard let cause, history.isAll(by: cause.address, since: cause.moment) else { return nil }
-    return cause.author ?? cause.weakAuthor?()
+    var held: AnyAuthor?
+    let isSole = locked {
+      guard let cause else { return false }
+      self.cause = nil
+      swap(&held, &author)
+      if weakAuthor != nil { held = weakAuthor.take()?() }
+      return history.isAll(by: cause.address, since: cause.moment)
+    }
+    return isSole ? held : nil
   }
 
   /// Collects the history of all inputs without running anything.

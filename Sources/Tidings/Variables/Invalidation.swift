@@ -26,30 +26,39 @@ enum Invalidation {
   @inline(__always)
   static func spread(_ change: Change, from seed: (inout [Computation]) -> Void) {
     ThreadState.borrowed { thread in
-      var reached = exchange(&thread.spareNodeList, with: [])
+      var reached: [Computation] = []
+      swap(&reached, &thread.spareNodeList)
       seed(&reached)
       if !reached.isEmpty { walk(&reached, after: change, on: thread) }
-      thread.spareNodeList = reached
+      swap(&reached, &thread.spareNodeList)
     }
   }
 
   private static func walk(
     _ reached: inout [Computation], after change: Change, on thread: ThreadState
   ) {
-    let cause = Computation.Cause(author: change.author)
+    var address: UInt = 0
+    if let author = change.author { address = Borrowed(author).address }
+    let cause = Computation.Cause(address: address, moment: Moment.next())
     let staleness = Computation.Staleness.notified(
       batch: change.isApartFromBatch ? 0 : thread.batchID)
     var index = 0
     var watchedCount = 0
     while index < reached.count {
-      if reached[index].becomeStale(staleness, because: cause, reaching: &reached) {
-        reached.swapAt(index, watchedCount)
+      // The list keeps its nodes alive.
+      let node = Borrowed(reached[index])
+      if node({ $0.becomeStale(staleness, because: cause, by: change.author, reaching: &reached) })
+      {
+        if index != watchedCount { reached.swapAt(index, watchedCount) }
         watchedCount += 1
       }
       index += 1
     }
     // Early listeners run user code, which must find the whole graph marked.
-    for index in 0..<watchedCount { reached[index].schedule(after: change, on: thread) }
+    for index in 0..<watchedCount {
+      let node = Borrowed(reached[index])
+      node { $0.schedule(after: change, on: thread) }
+    }
     reached.removeAllKeepingModestCapacity()
   }
 }
