@@ -104,15 +104,19 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
     computation.recordOutsideChange(by: isBatchOpen ? thread.soleBatchAuthor : nil)
   }
 
+  func credits(_ change: Change, on thread: ThreadState) -> Bool {
+    switch place(of: thread) {
+    case .home: true
+    case .elsewhere: false
+    // A Var can only be set in its own domain, so it needs no proof of where it is.
+    case .unknown: !change.isFromModel || home == nil
+    }
+  }
+
   // MARK: Scheduling
 
   func schedule(_ computation: Computation, after change: Change, on thread: ThreadState) {
     guard home?.isAlive == true else { return computation.releaseAuthor(keepsCredit: true) }
-    // A Var can only be set in its own domain, so it needs no proof of where it is.
-    let place = place(of: thread)
-    if place == .elsewhere || (place == .unknown && change.isFromModel) {
-      computation.releaseAuthor(keepsCredit: false)
-    }
     if change.isApartFromBatch { queueTurn() } else { flushSoon(on: thread) }
   }
 

@@ -75,10 +75,10 @@ package final class OneShotTracking: ComputationOwner, ComputationScheduler, @un
   }
 
   package func flush() {}
+  package func credits(_ change: Change, on thread: ThreadState) -> Bool { false }
   package func completeHistory(of computation: Computation) {}
 
   package func schedule(_ computation: Computation, after change: Change, on thread: ThreadState) {
-    computation.releaseAuthor(keepsCredit: false)
     // A late notice is of a change that was announced before this tracking began.
     guard change.isEarly else { return computation.rearm() }
     guard let action = callback.take() else { return }

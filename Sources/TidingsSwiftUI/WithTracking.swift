@@ -12,7 +12,7 @@
   public struct WithTracking<Content: View>: View {
     private let content: () -> Content
     @State private var revision = 0
-    @State private var session = Session()
+    @State private var drawing = Drawing()
 
     /// Makes a view that shows `content`.
     public init(@ViewBuilder _ content: @escaping () -> Content) { self.content = content }
@@ -25,13 +25,13 @@
       let tracking = OneShotTracking {
         DispatchQueue.main.async { state.value.wrappedValue &+= 1 }
       }
-      session.tracking = tracking
+      drawing.tracking = tracking
       return tracking.run(content)
     }
   }
 
   /// Ends the last drawing's tracking, so that redraws don't pile up on an idle model.
-  private final class Session {
+  private final class Drawing {
     var tracking: OneShotTracking? {
       didSet { oldValue?.cancel() }
     }

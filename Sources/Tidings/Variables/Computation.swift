@@ -9,6 +9,9 @@ package protocol ComputationOwner: AnyObject {
 /// Decides when a stale computation is flushed. It is called on any thread, under no lock.
 @usableFromInline
 package protocol ComputationScheduler: AnyObject, Sendable {
+  /// Whether the computation may name the author of `change`. This is asked before the node is
+  /// marked, because from then on its actor may flush it.
+  func credits(_ change: Change, on thread: ThreadState) -> Bool
   func schedule(_ computation: Computation, after change: Change, on thread: ThreadState)
   /// Adds to the computation's history whatever changes the graph can't see for itself.
   func completeHistory(of computation: Computation)
@@ -88,16 +91,17 @@ package final class Computation: Dependency, @unchecked Sendable {
 
   /// Marks this node and adds its dependents to `reached`. Returns whether to schedule it.
   func becomeStale(
-    _ newStaleness: Staleness, because newCause: Cause, by newAuthor: AnyAuthor?,
+    _ newStaleness: Staleness, after change: Change, cause newCause: Cause, on thread: ThreadState,
     reaching reached: inout [Computation]
   ) -> Bool {
-    locked {
+    let isCredited = scheduler?.credits(change, on: thread) ?? true
+    return locked {
       guard staleness != newStaleness else { return false }
       staleness = newStaleness
       appendDependents(to: &reached)
       if isWatched && cause == nil {
         cause = newCause
-        if let newAuthor { author = keepable(newAuthor) }
+        if isCredited, let newAuthor = change.author { author = keepable(newAuthor) }
       }
       return isWatched
     }

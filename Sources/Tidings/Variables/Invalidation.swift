@@ -47,8 +47,9 @@ enum Invalidation {
     while index < reached.count {
       // The list keeps its nodes alive.
       let node = Borrowed(reached[index])
-      if node({ $0.becomeStale(staleness, because: cause, by: change.author, reaching: &reached) })
-      {
+      if node({
+        $0.becomeStale(staleness, after: change, cause: cause, on: thread, reaching: &reached)
+      }) {
         if index != watchedCount { reached.swapAt(index, watchedCount) }
         watchedCount += 1
       }
