@@ -14,26 +14,16 @@ public func withTracking<Result>(
 /// Invariant for Sendable: `isRunning` and `hasEnded` are guarded by this object's lock. The
 /// computation's inputs change only during `run`, and once more when the tracking ends.
 package final class OneShotTracking: ComputationOwner, ComputationScheduler, @unchecked Sendable {
-  /// What `@Observable` models hold. Holding the tracking itself would make a cycle with its watch.
-  ///
-  /// Invariant for Sendable: `action` is guarded by this object's lock.
-  private final class Callback: @unchecked Sendable {
-    private var action: (@Sendable () -> Void)?
-
-    init(_ action: @escaping @Sendable () -> Void) { self.action = action }
-
-    func take() -> (@Sendable () -> Void)? { withLock(self) { action.take() } }
-  }
-
   private let watch = ObservationSupport.makeWatch()
-  private let callback: Callback
+  /// What `@Observable` models hold. Holding the tracking itself would make a cycle with its watch.
+  private let callback: LockedSlot<@Sendable () -> Void>
   private var isRunning = true
   private var hasEnded = false
   private weak var computation: Computation?
   private var read: (() -> Void)?
 
   package init(onChange: @escaping @Sendable () -> Void) {
-    callback = Callback(onChange)
+    callback = LockedSlot(onChange)
     Dependency.earlyListenerCount.add(1)
   }
 

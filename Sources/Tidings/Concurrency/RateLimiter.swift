@@ -37,7 +37,9 @@ final class RateLimiter<Message, Time: Clock> {
 
   private let settings: Settings
   private let next: Handler<Message>
-  private let held = HeldMessage<Message>()
+  /// The message that waits for the alarm. Its author is often the source, which holds the limiter,
+  /// so if the actor has died, the alarm breaks that cycle. Other threads only ever release it.
+  private let held = LockedSlot<(message: Message, author: AnyAuthor)>()
   private var alarm: Alarm?
   private var alarmDeadline: Time.Instant?
   /// When a debounce's quiet interval ends. Moving this, and not the alarm, keeps a burst cheap.
@@ -60,7 +62,7 @@ final class RateLimiter<Message, Time: Clock> {
       hold(message, from: author)
     case .throttle(let mode):
       if alarm == nil { return openWindow(with: message, from: author) }
-      if mode == .latest || held.isEmpty { hold(message, from: author) }
+      if mode == .latest || held.value == nil { hold(message, from: author) }
     }
   }
 
@@ -96,22 +98,4 @@ final class RateLimiter<Message, Time: Clock> {
       await home.perform({ limiter.object?.ring() }, orElse: { _ = held.object?.take() })
     }
   }
-}
-
-/// A message that waits for its alarm. Its author is often the source, which holds the limiter, so
-/// if the actor has died, the alarm must drop the message from outside to break that cycle.
-///
-/// Invariant for Sendable: `content` is guarded by this object's lock, and other threads only
-/// release it.
-private final class HeldMessage<Message>: @unchecked Sendable {
-  typealias Content = (message: Message, author: AnyAuthor)
-
-  private var content: Content?
-
-  var isEmpty: Bool { withLock(self) { content == nil } }
-
-  @discardableResult
-  func replace(with new: Content?) -> Content? { withLock(self) { exchange(&content, with: new) } }
-
-  func take() -> Content? { replace(with: nil) }
 }

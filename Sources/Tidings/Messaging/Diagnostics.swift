@@ -31,23 +31,14 @@ public struct Diagnostic: Sendable, CustomStringConvertible {
 
 /// Chooses where diagnostics go. By default each is one line on standard error.
 public enum Diagnostics {
-  /// Invariant: `handler` is accessed only under this object's lock.
-  private final class ProcessHandler: @unchecked Sendable {
-    var handler: (@Sendable (Diagnostic) -> Void)?
-  }
-
-  private static let process = ProcessHandler()
+  private static let process = LockedSlot<@Sendable (Diagnostic) -> Void>()
   @TaskLocal private static var scoped: (@Sendable (Diagnostic) -> Void)?
 
   /// Sets the handler for the whole process, or restores the default if it is nil.
   ///
   /// The handler runs on whichever thread found the problem.
   public static func setHandler(_ handler: (@Sendable (Diagnostic) -> Void)?) {
-    let previous = withLock(process) {
-      defer { process.handler = handler }
-      return process.handler
-    }
-    withExtendedLifetime(previous) {}
+    process.replace(with: handler)
   }
 
   /// Sends the diagnostics of `body`, and of tasks that it starts, to `handler` alone.
@@ -67,7 +58,7 @@ public enum Diagnostics {
 
   package static func report(_ kind: Diagnostic.Kind, _ explanation: String) {
     let diagnostic = Diagnostic(kind, explanation)
-    if let handler = scoped ?? withLock(process, { process.handler }) {
+    if let handler = scoped ?? process.value {
       handler(diagnostic)
     } else {
       writeToStandardError(line: diagnostic.description)
