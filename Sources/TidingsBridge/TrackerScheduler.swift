@@ -14,6 +14,7 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
     var judgedIn: UInt64?
   }
 
+  let birth = Moment.next()
   /// Nil for a manual tracker.
   private let home: Home?
   private let watch = ObservationSupport.makeWatch()
@@ -129,10 +130,13 @@ final class TrackerScheduler: ComputationScheduler, BatchParticipant, @unchecked
 
   private func queueTurn() {
     guard let home, !locked({ exchange(&isTurnQueued, with: true) }) else { return }
-    home.enqueue { [self] in
-      locked { isTurnQueued = false }
-      inBatch { flushSoon() }
-    }
+    NextTurn.add(self, on: home)
+  }
+
+  /// Flushes in a batch of its own. The caller is on the actor.
+  func takeTurn() {
+    locked { isTurnQueued = false }
+    inBatch { flushSoon() }
   }
 
   /// Runs `body` as a batch on this actor, which the caller is on.

@@ -29,7 +29,7 @@ package final class Home: @unchecked Sendable {
     otherActor = isMain ? nil : actor
   }
 
-  private var actor: (any Actor)? { isMain ? MainActor.shared : otherActor }
+  package var actor: (any Actor)? { isMain ? MainActor.shared : otherActor }
 
   package var isAlive: Bool { isMain || otherActor != nil }
 

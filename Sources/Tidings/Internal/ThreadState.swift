@@ -7,6 +7,8 @@ protocol DeferredWork: AnyObject {
 
 /// Something that acts as a batch ends, while the batch's messages are still held.
 package protocol BatchParticipant: AnyObject {
+  /// The `Moment` at which it was made. Participants are called oldest first (T2).
+  var birth: UInt64 { get }
   /// Called on all participants before any is asked to `finish`. It must not run handlers.
   func prepare(on thread: ThreadState)
   func finish(on thread: ThreadState)

@@ -136,8 +136,9 @@ extension ThreadState {
   private func finishParticipants() {
     batch.isEnding = true
     while !batchParticipants.isEmpty {
-      let round = batchParticipants
+      var round = batchParticipants
       batchParticipants = []
+      if round.count > 1 { round.sort { $0.birth < $1.birth } }
       for participant in round { participant.prepare(on: self) }
       for participant in round { participant.finish(on: self) }
     }
