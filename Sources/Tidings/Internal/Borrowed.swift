@@ -24,29 +24,6 @@ package struct Borrowed<Object: AnyObject> {
   }
 }
 
-/// The address of a message. Hiding its type lets one compiled loop deliver every kind of message.
-///
-/// Invariant: it is used only during the call that it was passed to, and read only as the type it
-/// was made from. `Messenger<Message>` ensures the latter for the channel it owns.
-@usableFromInline
-struct MessageAddress {
-  @usableFromInline let pointer: UnsafeRawPointer
-
-  @inlinable @inline(__always)
-  init(_ pointer: UnsafeRawPointer) { self.pointer = pointer }
-
-  @inlinable @inline(__always)
-  static func of<Message, Result>(_ message: Message, _ body: (MessageAddress) -> Result) -> Result
-  {
-    withUnsafePointer(to: message) { body(MessageAddress($0)) }
-  }
-
-  @inlinable @inline(__always)
-  func read<Message>(as type: Message.Type) -> Message {
-    pointer.assumingMemoryBound(to: type).pointee
-  }
-}
-
 /// The address of the first stored property of a root class, which must have type `Field`.
 ///
 /// Unlike `&object.field`, this opens no exclusive access, so threads can share the field.

@@ -1,8 +1,3 @@
-/// The function that a source calls for one observation. Its last argument is the moment at which
-/// the message was sent.
-@usableFromInline
-typealias RawHandler = (MessageAddress, Borrowed<AnyObject>, UInt64) -> Void
-
 /// The state of one observation: a node in its source's list and in its receiver's.
 ///
 /// Invariant: the fields are the first stored property of an object, the record's *holder*. The
@@ -17,30 +12,13 @@ struct ObservationRecord: Equatable {
     var next: ObservationRecord?
   }
 
-  /// Being noncopyable makes Swift call the closure where it lies, without retaining it.
-  struct Handler: ~Copyable {
-    let function: RawHandler
-
-    @inline(__always)
-    borrowing func call(_ message: MessageAddress, _ author: Borrowed<AnyObject>, _ moment: UInt64)
-    {
-      function(message, author, moment)
-    }
-
-    static var none: Handler { Handler { _, _, _ in } }
-  }
-
-  /// Generic code would wrap a bare closure in another, and this spares it that.
-  private struct RetiredHandler {
-    let function: RawHandler
-  }
-
   struct Fields: ~Copyable {
     /// Atomic, and therefore first.
     var flags: UInt64 = 0
+    /// Must stay second; see `handler`.
+    private var handler = HandlerSlot.Content()
     /// Messages sent before this moment are not for this observation (D3).
     var start: UInt64 = 0
-    var handler = Handler.none
     /// Guarded by the source's lock, or by the source's being in a delivery.
     var inSource = Links()
     /// Guarded by the receiver's lock.
@@ -75,6 +53,10 @@ struct ObservationRecord: Equatable {
   @inline(__always)
   var flags: AtomicWord { AtomicWord(at: address) }
 
+  /// Filled before the record is linked. Only the source calls it, during a delivery.
+  @inline(__always)
+  var handler: HandlerSlot { HandlerSlot(address: address + MemoryLayout<UInt64>.size) }
+
   @inline(__always)
   var holder: Unmanaged<AnyObject> { object(withFirstField: address) }
 
@@ -93,9 +75,7 @@ struct ObservationRecord: Equatable {
   }
 
   /// Links the record, once, in the source's isolation domain.
-  func begin(in source: SourceList, ownedBy receiver: ReceiverList?, handler: @escaping RawHandler)
-  {
-    fields.pointee.handler = Handler(function: handler)
+  func begin(in source: SourceList, ownedBy receiver: ReceiverList?) {
     fields.pointee.start = Moment.next()
     fields.pointee.source = source
     fields.pointee.receiver = receiver
@@ -111,17 +91,9 @@ struct ObservationRecord: Equatable {
     fields.pointee.source?.remove(self)
   }
 
-  /// Calls the handler. Only the source does this, during a delivery.
-  @inline(__always)
-  func call(_ message: MessageAddress, _ author: Borrowed<AnyObject>, _ moment: UInt64) {
-    fields.pointee.handler.call(message, author, moment)
-  }
-
   /// Releases what an unlinked record holds, and the source list's reference to its holder.
   func dispose() {
-    var retired: RetiredHandler? = RetiredHandler(function: fields.pointee.handler.function)
-    fields.pointee.handler = .none
-    Teardown.release(&retired)
+    handler.release()
     holder.release()
   }
 }

@@ -62,13 +62,13 @@ struct SourceList: RecordList {
     withExtendedLifetime(attachment) {}
   }
 
-  /// Calls every receiving observation that began by `moment`.
+  /// Visits, as one delivery, every receiving observation that began by `moment`.
   @inline(__always)
-  func deliver(_ message: MessageAddress, from author: Borrowed<AnyObject>, sentAt moment: UInt64) {
+  func forEachReceiving(begunBy moment: UInt64, _ visit: (ObservationRecord) -> Void) {
     whileDelivering {
       var next = head.pointee.first
       while let record = next, record.fields.pointee.start <= moment {
-        if _fastPath(record.flags.value == 0) { record.call(message, author, moment) }
+        if _fastPath(record.flags.value == 0) { visit(record) }
         next = record.fields.pointee.inSource.next
       }
     }

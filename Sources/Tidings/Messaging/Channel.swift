@@ -47,10 +47,12 @@ package final class Channel {
   // MARK: Observing
 
   @usableFromInline
-  func add(_ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: @escaping RawHandler)
-  {
+  func add<Message>(
+    _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: ObservationHandler<Message>
+  ) {
+    handle.setHandler(handler)
     prepareForObserver()
-    handle.record.begin(in: observations, ownedBy: receiver?.observations, handler: handler)
+    handle.record.begin(in: observations, ownedBy: receiver?.observations)
     withExtendedLifetime((handle, receiver)) {}
   }
 
@@ -67,13 +69,16 @@ package final class Channel {
 
   /// The steady-state send. It returns false, having done nothing, if the message must wait.
   @usableFromInline
-  func deliverNow(_ message: MessageAddress, from author: Borrowed<AnyAuthor>) -> Bool {
+  func deliverNow<Message>(_ message: Message, from author: Borrowed<AnyAuthor>) -> Bool {
     guard observations.isObserved else { return true }
-    return ThreadState.borrowed { thread in
+    // A closure would not be inlined in generic code.
+    @inline(__always)
+    func deliverIfFree(on thread: ThreadState) -> Bool {
       guard _fastPath(thread.batch.nesting == 0 && isFree(on: thread)) else { return false }
       deliver(message, from: author, sentAt: Moment.now, on: thread)
       return true
     }
+    return ThreadState.borrowed(deliverIfFree)
   }
 
   /// Delivers `message` to the observations that began by `moment`, now or when its turn comes.
@@ -89,9 +94,7 @@ package final class Channel {
           Waiting(message, from: author, sentAt: moment, on: self), isHeld: isHeld, on: thread)
       } else {
         thread.noteHandlerInBatch()
-        MessageAddress.of(message) {
-          deliver($0, from: Borrowed(author), sentAt: moment, on: thread)
-        }
+        deliver(message, from: Borrowed(author), sentAt: moment, on: thread)
       }
     }
     withExtendedLifetime(author) {}
@@ -106,7 +109,7 @@ package final class Channel {
     func call() {
       let message = makeMessage()
       guard handle.isReceiving else { return }
-      MessageAddress.of(message) { handle.record.call($0, Borrowed(author), Moment.now) }
+      handle.call(message, from: Borrowed(author), sentAt: Moment.now)
     }
     if isDelivering {
       thread.depth += 1
@@ -124,8 +127,8 @@ package final class Channel {
   }
 
   @inline(__always)
-  private func deliver(
-    _ message: MessageAddress, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64,
+  private func deliver<Message>(
+    _ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64,
     on thread: ThreadState
   ) {
     asDelivery(on: thread) { observations.deliver(message, from: author, sentAt: moment) }

@@ -48,8 +48,7 @@ open class Messenger<Message>: MessageSource {
     guard let channel = borrowedChannel else { return true }
     let sender = author == nil ? Borrowed(source) : Borrowed(author.unsafelyUnwrapped)
     defer { withExtendedLifetime((self, author, source)) {} }
-    return MessageAddress.of(message) { address in channel { $0.deliverNow(address, from: sender) }
-    }
+    return channel { $0.deliverNow(message, from: sender) }
   }
 
   @usableFromInline
@@ -62,9 +61,7 @@ open class Messenger<Message>: MessageSource {
   package final func add(
     _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: @escaping Handler<Message>
   ) {
-    channel.add(handle, ownedBy: receiver) { message, author, _ in
-      author { handler(message.read(as: Message.self), $0) }
-    }
+    channel.add(handle, ownedBy: receiver, handler: .authored(handler))
   }
 }
 

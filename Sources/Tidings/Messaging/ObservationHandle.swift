@@ -13,6 +13,7 @@ public final class ObservationHandle: @unchecked Sendable {
   @usableFromInline @exclusivity(unchecked) var reportsRuns = true
   @exclusivity(unchecked) package private(set) var hasRun = false
   @exclusivity(unchecked) private var isSampled = false
+  @exclusivity(unchecked) private var shape = HandlerSlot.Shape.plain
 
   @usableFromInline
   package init() {}
@@ -45,6 +46,24 @@ public final class ObservationHandle: @unchecked Sendable {
   }
 
   package var isReceiving: Bool { withExtendedLifetime(self) { record.flags.value == 0 } }
+
+  // MARK: The handler
+
+  /// Called once, before the record is linked.
+  func setHandler<Message>(_ handler: ObservationHandler<Message>) {
+    shape = record.handler.store(handler)
+  }
+
+  /// Calls the handler. Only the source does this, during a delivery.
+  @inline(__always)
+  func call<Message>(_ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64) {
+    let slot = record.handler
+    switch shape {
+    case .plain: run { slot.callPlain(message) }
+    case .authored: author { slot.callAuthored(message, $0) }
+    case .timed: author { slot.callTimed(message, $0, moment) }
+    }
+  }
 
   // MARK: Hooks
 
@@ -95,5 +114,18 @@ public final class ObservationHandle: @unchecked Sendable {
     hasRun = true
     reportsRuns = isSampled
     for sample in samplers { ThreadState.withoutRecordingReads(sample) }
+  }
+}
+
+extension SourceList {
+  /// Calls every receiving observation that began by `moment`.
+  @inline(__always)
+  func deliver<Message>(_ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64)
+  {
+    forEachReceiving(begunBy: moment) { record in
+      // Every record's holder is a handle, and the list keeps it alive during a delivery.
+      let handle = Borrowed<ObservationHandle>(at: record.holder.toOpaque())
+      handle { $0.call(message, from: author, sentAt: moment) }
+    }
   }
 }

@@ -27,10 +27,7 @@ extension Observer {
     // Not written in terms of the next method: each layer of closures costs a call and a block.
     reportIfTemporary(&source)
     let handle = ObservationHandle()
-    let borrowed = Borrowed(handle)
-    source.messenger.channel.add(handle, ownedBy: receiver) { message, _, _ in
-      borrowed { $0.run { receive(message.read(as: Source.Message.self)) } }
-    }
+    source.messenger.channel.add(handle, ownedBy: receiver, handler: .plain(receive))
     return handle
   }
 
@@ -42,8 +39,8 @@ extension Observer {
     reportIfTemporary(&source)
     let handle = ObservationHandle()
     let borrowed = Borrowed(handle)
-    source.messenger.channel.add(handle, ownedBy: receiver) { message, author, _ in
-      borrowed { $0.run { author { receive(message.read(as: Source.Message.self), $0) } } }
+    source.messenger.add(handle, ownedBy: receiver) { message, author in
+      borrowed { $0.run { receive(message, author) } }
     }
     return handle
   }

@@ -29,7 +29,7 @@ final class Waiting<Message>: WaitingMessage {
 
   override func deliver(to observations: SourceList) {
     guard !isVoid else { return }
-    MessageAddress.of(message) { observations.deliver($0, from: Borrowed(author), sentAt: moment) }
+    observations.deliver(message, from: Borrowed(author), sentAt: moment)
     withExtendedLifetime(self) {}
   }
 }

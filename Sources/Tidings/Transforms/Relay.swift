@@ -43,10 +43,11 @@ final class Relay<Input, Output> {
     }
     let handle = ObservationHandle()
     observation = handle
-    origin.channel.add(handle, ownedBy: nil) { message, author, moment in
+    let timed = ObservationHandler<Input>.timed { message, author, moment in
       if keepsMoment { outlet.moment = moment }
-      author { handler(message.read(as: Input.self), $0) }
+      handler(message, author)
       outlet.moment = nil
     }
+    origin.channel.add(handle, ownedBy: nil, handler: timed)
   }
 }

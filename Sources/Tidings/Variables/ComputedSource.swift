@@ -119,7 +119,7 @@ package final class ComputedSource {
 
   /// Delivers the update that is being announced unless it must wait, and says whether it did.
   @usableFromInline
-  func deliverNow(_ update: MessageAddress) -> Bool {
+  func deliverNow<Message>(_ update: Message) -> Bool {
     guard !isOwing, ThreadState.borrowed({ $0.batch.nesting == 0 }), let author = author ?? source
     else { return false }
     defer { withExtendedLifetime(author) {} }

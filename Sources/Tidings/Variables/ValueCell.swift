@@ -22,7 +22,7 @@ package final class ValueCell<Value> {
       recompute: { self.store(compute()) },
       announce: { source, isNews in
         guard let update = self.takeUpdate(isNews: isNews) else { return }
-        if !MessageAddress.of(update, source.deliverNow) { source.sendLater(update) }
+        if !source.deliverNow(update) { source.sendLater(update) }
       },
       forgetAnnounced: { self.announced = nil })
   }
