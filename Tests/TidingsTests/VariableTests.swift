@@ -93,6 +93,36 @@ import Testing
     #expect(model.list == [1, 2, 3])
   }
 
+  @Test(arguments: ["read", "set", "modify", "bind", "inout"])
+  func touchingAVarDuringItsChangeInPlaceTraps(misuse: String) async {
+    let result = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
+      [misuse = misuse as String] in
+      let list = Var([1])
+      func appendCount(to numbers: inout [Int]) { numbers.append(list.value.count) }
+      switch misuse {
+      case "read": list.modify(appendCount)
+      case "set": list.modify { _ in list <- [] }
+      case "modify": list.modify { _ in list.modify { $0 = [] } }
+      case "bind": list.modify { _ in _ = Var([2]).bind(to: list) }
+      default: appendCount(to: &list.value)
+      }
+    }
+    let output = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+    #expect(output.contains("Var<Array<Int>> was read or set while it was being changed in place"))
+  }
+
+  @Test func varIsUsableAfterAChangeInPlaceThrows() {
+    struct Oops: Error {}
+    func fail(_ numbers: inout [Int]) throws {
+      numbers.append(2)
+      throw Oops()
+    }
+    let list = Var([1])
+    #expect(throws: Oops.self) { try list.modify(fail) }
+    #expect(throws: Oops.self) { try fail(&list.value) }
+    #expect(list.value == [1, 2, 2])
+  }
+
   @Test func varIsUnobservedAsSoonAsItsLastHandlerStops() {
     let list = Var<[Int]>([])
     var isInPlace = false

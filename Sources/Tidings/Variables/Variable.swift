@@ -11,7 +11,8 @@ public typealias Var = Variable
 ///
 /// Setting an equal value sends nothing. A value that is not `Equatable` sends every time.
 public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
-  @usableFromInline var storage: Value
+  /// Used only through `storage`.
+  @usableFromInline @exclusivity(unchecked) var unguardedStorage: Value
   @usableFromInline let areEqual: Equality<Value>
   @usableFromInline @exclusivity(unchecked) var history = ChangeHistory()
 
@@ -21,9 +22,27 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   /// Nil until the Var is bound, mirrored or asked for `willChange`.
   @usableFromInline @exclusivity(unchecked) var existingLinks: VariableLinks<Value>?
 
+  @usableFromInline @exclusivity(unchecked) var isBeingChanged = false
+
+  /// The stored value. It traps on overlapping access, as Swift's own check would, but that check
+  /// costs a third of a set.
+  @inlinable
+  var storage: Value {
+    @inline(__always) get {
+      if isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
+      return unguardedStorage
+    }
+    @inline(__always) _modify {
+      if isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
+      isBeingChanged = true
+      defer { isBeingChanged = false }
+      yield &unguardedStorage
+    }
+  }
+
   @inlinable
   init(_ value: Value, areEqual: @escaping Equality<Value>) {
-    storage = value
+    unguardedStorage = value
     self.areEqual = areEqual
     super.init()
   }
@@ -128,6 +147,13 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
       mirrorRead()
     }
   }
+}
+
+@usableFromInline
+func trapOnOverlappingAccess(to type: Any.Type) -> Never {
+  fatalError(
+    "Tidings: a Var<\(type)> was read or set while it was being changed in place. Inside modify "
+      + "or an inout call, use the value that you were handed.")
 }
 
 extension Variable: Equatable where Value: Equatable {
