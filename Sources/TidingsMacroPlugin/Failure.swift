@@ -9,10 +9,3 @@ struct Failure: Error, Equatable {
     self.offset = offset
   }
 }
-
-extension UInt8 {
-  /// Whether this byte is one of the ASCII `characters`.
-  func isAny(of characters: StaticString) -> Bool {
-    characters.withUTF8Buffer { $0.contains(self) }
-  }
-}

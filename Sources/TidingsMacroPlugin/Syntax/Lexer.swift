@@ -1,5 +1,5 @@
 /// Splits Swift source into a tree of tokens. What it can't split with certainty is an error.
-struct Lexer {
+struct Lexer: ByteScanner {
   /// How deep brackets and interpolations may nest.
   static let maximumDepth = 100
 
@@ -23,18 +23,6 @@ struct Lexer {
       throw Failure("This bracket closes nothing.", at: lexer.index)
     }
     return tokens
-  }
-
-  func peek(_ distance: Int = 0) -> UInt8? {
-    index + distance < bytes.count ? bytes[index + distance] : nil
-  }
-
-  func isAt(_ text: String) -> Bool { bytes[index...].starts(with: text.utf8) }
-
-  mutating func take(_ text: String) -> Bool {
-    guard isAt(text) else { return false }
-    index += text.utf8.count
-    return true
   }
 
   /// The next token, or nil at a closing bracket or the end.

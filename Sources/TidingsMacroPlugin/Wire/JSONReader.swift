@@ -1,32 +1,24 @@
 /// Parses UTF-8 JSON.
-struct JSONReader {
+struct JSONReader: ByteScanner {
   static let maximumDepth = 64
 
-  private let bytes: [UInt8]
-  private var index = 0
+  let bytes: [UInt8]
+  var index = 0
 
   static func read(_ bytes: [UInt8]) throws(Failure) -> JSON {
     var reader = JSONReader(bytes: bytes)
     let value = try reader.value(depth: 0)
     reader.skipSpace()
-    guard reader.next == nil else { throw reader.failure("Expected the end") }
+    guard reader.peek() == nil else { throw reader.failure("Expected the end") }
     return value
   }
-
-  private var next: UInt8? { index < bytes.count ? bytes[index] : nil }
 
   private func failure(_ what: String) -> Failure {
     Failure("\(what) at byte \(index) of the compiler's JSON message.", at: index)
   }
 
   private mutating func skipSpace() {
-    while next?.isAny(of: " \t\r\n") == true { index += 1 }
-  }
-
-  private mutating func take(_ text: String) -> Bool {
-    guard bytes[index...].starts(with: text.utf8) else { return false }
-    index += text.utf8.count
-    return true
+    while peek()?.isAny(of: " \t\r\n") == true { index += 1 }
   }
 
   private mutating func takeAfterSpace(_ text: String) -> Bool {
@@ -39,9 +31,10 @@ struct JSONReader {
     if take("null") { return .null }
     if take("true") { return .bool(true) }
     if take("false") { return .bool(false) }
-    guard next?.isAny(of: "[{") == true else { return try number() }
+    guard peek()?.isAny(of: "[{") == true else { return try number() }
     guard depth < Self.maximumDepth else { throw failure("Nesting over \(Self.maximumDepth) deep") }
-    let isArray = take("[") || !take("{")
+    let isArray = isAt("[")
+    index += 1
     var elements: [JSON] = []
     var members: [String: JSON] = [:]
     while !takeAfterSpace(isArray ? "]" : "}") {
@@ -62,7 +55,7 @@ struct JSONReader {
 
   private mutating func number() throws(Failure) -> JSON {
     let start = index
-    while next?.isAny(of: "+-.0123456789eE") == true { index += 1 }
+    while peek()?.isAny(of: "+-.0123456789eE") == true { index += 1 }
     let text = String(decoding: bytes[start..<index], as: UTF8.self)
     guard Double(text) != nil else { throw failure("Expected a value") }
     return .number(text)
@@ -70,7 +63,7 @@ struct JSONReader {
 
   private mutating func restOfString() throws(Failure) -> String {
     var result: [UInt8] = []
-    while let byte = next {
+    while let byte = peek() {
       index += 1
       if byte == UInt8(ascii: "\"") { return String(decoding: result, as: UTF8.self) }
       if byte == UInt8(ascii: "\\") {
