@@ -1,4 +1,4 @@
-// Usage: swift run -c release Benchmarks [sending|scaling|memory|tracking|crossing ...]
+// Usage: swift run -c release Benchmarks [sending|graph|threads|scaling|memory|tracking|crossing ...]
 
 import Foundation
 
@@ -11,6 +11,8 @@ await withCheckedContinuation { started in Thread.detachNewThread { started.resu
 
 let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "sending": benchmarkSending,
+  "graph": benchmarkGraph,
+  "threads": benchmarkThreads,
   "scaling": benchmarkScaling,
   "memory": benchmarkMemory,
   "tracking": {
