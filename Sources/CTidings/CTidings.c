@@ -5,20 +5,25 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-tidings_padded_word tidings_moment_storage = {1};
+tidings_padded_word tidings_words[2];
 
 // MARK: Per-thread state
 
-_Thread_local void *tidings_thread_state_storage;
+_Thread_local void *tidings_thread_slots[tidings_thread_slot_count];
 
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static void (*destroy_thread_state)(void *);
 
-static void thread_did_exit(void *state) {
-  tidings_thread_state_storage = NULL;
-  __atomic_load_n(&destroy_thread_state, __ATOMIC_RELAXED)(state);
+// The slots go together, so one may point into another.
+static void thread_did_exit(void *unused) {
+  for (int slot = 0; slot < tidings_thread_slot_count; slot++) {
+    void *state = tidings_thread_slots[slot];
+    tidings_thread_slots[slot] = NULL;
+    if (state) __atomic_load_n(&destroy_thread_state, __ATOMIC_RELAXED)(state);
+  }
 }
 
 static void make_exit_key(void) {
@@ -28,11 +33,11 @@ static void make_exit_key(void) {
   }
 }
 
-void tidings_set_thread_state(void *state, void (*destroy)(void *)) {
+void tidings_set_thread_state(int slot, void *state, void (*destroy)(void *)) {
   __atomic_store_n(&destroy_thread_state, destroy, __ATOMIC_RELAXED);
   pthread_once(&exit_key_once, make_exit_key);
   pthread_setspecific(exit_key, state);
-  tidings_thread_state_storage = state;
+  tidings_thread_slots[slot] = state;
 }
 
 // MARK: Locks
@@ -51,6 +56,13 @@ static pthread_mutex_t *mutex_for(const void *address) {
 void tidings_lock(const void *address) { pthread_mutex_lock(mutex_for(address)); }
 
 void tidings_unlock(const void *address) { pthread_mutex_unlock(mutex_for(address)); }
+
+void tidings_wait_for_latch(uint64_t *word) {
+  for (unsigned tries = 0; tidings_load(word) != 0 || !tidings_replace(word, 0, 1); tries++) {
+    // Sleeping, unlike yielding, lets a holder of lower priority run.
+    if (tries > 1000) nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+  }
+}
 
 // MARK: The rest
 

@@ -47,7 +47,7 @@ private final class ObservationWatch: ModelWatch {
     private var armed: UInt64?
 
     func arm() -> UInt64 {
-      let run = Moment.next()
+      let run = Epoch.next()
       withLock(self) { armed = run }
       return run
     }

@@ -11,9 +11,9 @@ enum TrackingRequirement {
   fileprivate static func setting<Result>(_ isRequired: Bool, _ body: () throws -> Result) rethrows
     -> Result
   {
-    let thread = ThreadState.current
-    let outer = exchange(&thread.requiresTracking, with: isRequired)
-    defer { thread.requiresTracking = outer }
+    let thread = BridgeThread.current
+    let outer = exchange(&thread.state.requiresTracking, with: isRequired)
+    defer { thread.state.requiresTracking = outer }
     return try body()
   }
 
@@ -21,7 +21,7 @@ enum TrackingRequirement {
   @inline(__always)
   static func check(_ property: @autoclosure () -> String) {
     #if DEBUG
-      guard ThreadState.current.requiresTracking else { return }
+      guard BridgeThread.current.state.requiresTracking, !Reading.isMuted else { return }
       // The handler may read tracked properties too.
       setting(false) {
         Diagnostics.report(

@@ -19,40 +19,57 @@ extension Observer {
     _ assign: @escaping (Self) -> Void
   ) -> ObservationHandle {
     let handle = track(self) { _, me in assign(me) }
-    bindings.update { $0.append(BindingTable.Entry(name: name, group: group, handle: handle)) }
+    bindings.add(handle, named: name, in: group)
     return handle
   }
 
   /// Ends this observer's tracked bindings in `group`.
   public func cancelTrackedBindings(in group: String = "") {
-    for entry in bindings.update({ $0 }) where entry.group == group { entry.handle.cancel() }
+    for handle in bindings.take(group: group) { handle.cancel() }
   }
 
   /// The handle of the latest active binding that has `name`. With `@TrackedBindings`, the name is
   /// the left side of the assignment, such as `"label.text"`.
   public func trackedBinding(named name: String) -> ObservationHandle? {
-    bindings.update { $0.last { $0.name == name }?.handle }
+    bindings.latest(named: name)
   }
 
   private var bindings: BindingTable { receiver.attachment(BindingTable.init) }
 }
 
-/// Invariant for Sendable: `entries` is guarded by this object's lock.
+/// Invariant for Sendable: all properties are guarded by this object's lock. An ended handle holds no
+/// user code, so it can be dropped under it.
 private final class BindingTable: @unchecked Sendable {
-  struct Entry {
-    let name: String
-    let group: String
-    let handle: ObservationHandle
+  private var byName: [String: [ObservationHandle]] = [:]
+  private var byGroup: [String: [ObservationHandle]] = [:]
+  /// Waiting for as many additions as there were survivors keeps the sweeps linear in all.
+  private var additionsUntilSweep = 0
+
+  func add(_ handle: ObservationHandle, named name: String, in group: String) {
+    withLock(self) {
+      byName[name, default: []].append(handle)
+      byGroup[group, default: []].append(handle)
+      additionsUntilSweep -= 1
+      guard additionsUntilSweep < 0 else { return }
+      (byName, byGroup) = (Self.active(in: byName), Self.active(in: byGroup))
+      additionsUntilSweep = byName.values.reduce(0) { $0 + $1.count }
+    }
   }
 
-  private var entries: [Entry] = []
+  func take(group: String) -> [ObservationHandle] {
+    withLock(self) { byGroup.removeValue(forKey: group) ?? [] }
+  }
 
-  /// Gives `body` the active entries. An ended handle holds no user code, so it can be dropped
-  /// here.
-  func update<Result>(_ body: (inout [Entry]) -> Result) -> Result {
+  func latest(named name: String) -> ObservationHandle? {
     withLock(self) {
-      entries.removeAll { !$0.handle.isActive }
-      return body(&entries)
+      while byName[name]?.last?.isActive == false { byName[name]?.removeLast() }
+      return byName[name]?.last
     }
+  }
+
+  private static func active(in table: [String: [ObservationHandle]])
+    -> [String: [ObservationHandle]]
+  {
+    table.mapValues { $0.filter(\.isActive) }.filter { !$0.value.isEmpty }
   }
 }

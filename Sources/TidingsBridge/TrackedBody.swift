@@ -24,11 +24,10 @@ public struct TrackingEvent {
 ///
 /// It runs as the handler of an observation of a private messenger, so that it is paused, ended and
 /// released exactly as other handlers are. That handler holds it.
-final class TrackedBody<Model: AnyObject>: ComputationOwner {
+final class TrackedBody<Model: AnyObject> {
   private let trigger = Messenger<Void>()
   private let handle = ObservationHandle()
   private let scope: TrackingScope
-  private let computation: Computation
   private weak var model: Model?
   private let body: (TrackingEvent, Model) -> Void
   private var author: AnyAuthor?
@@ -43,12 +42,7 @@ final class TrackedBody<Model: AnyObject>: ComputationOwner {
     let (handle, scheduler) = (tracked.handle, tracked.scope.scheduler)
     tracked.trigger.add(handle, ownedBy: receiver) { _, _ in tracked.refresh() }
     handle.onResume { scheduler.flushSoon() }
-    TrackingScope.start(handle) {
-      scheduler.inBatch {
-        scheduler.countRun(on: .current)
-        tracked.flush()
-      }
-    }
+    TrackingScope.start(handle) { scheduler.start() }
     return handle
   }
 
@@ -57,18 +51,19 @@ final class TrackedBody<Model: AnyObject>: ComputationOwner {
     self.model = model
     self.body = body
     scope = TrackingScope(on: actor, hasEffects: true)
-    computation = Computation(scheduler: scope.scheduler)
-    computation.owner = self
-    computation.setWatched(true)
-    scope.scheduler.attach(computation)
+    scope.node.setBody { [weak self] request in
+      if request == .run { self?.run() } else { self?.flush() }
+      return false
+    }
+    scope.node.addWatcher(scheduler: scope.scheduler)
+    scope.node.setWatched(true)
   }
 
-  deinit { computation.end() }
+  deinit { scope.node.end() }
 
-  func flush() {
-    computation.gatherHistory()
+  private func flush() {
     // Taken even while paused, when the body stays stale, so that no author is kept waiting.
-    author = computation.takeSoleAuthor()
+    author = scope.scheduler.takeSoleAuthor()
     if isMissingChanges { author = nil }
     isMissingChanges = true
     trigger.channel.deliver(to: handle, from: trigger) {}
@@ -77,17 +72,13 @@ final class TrackedBody<Model: AnyObject>: ComputationOwner {
 
   private func refresh() {
     isMissingChanges = false
-    computation.refresh(for: self)
+    scope.node.refresh()
   }
 
-  func execute() -> Bool {
-    guard let model else {
-      handle.cancel()
-      return false
-    }
+  private func run() {
+    guard let model else { return handle.cancel() }
     let event = TrackingEvent(
       kind: handle.hasRun ? .didSet : .initial, author: author ?? model, handle: handle)
     handle.run { scope.run { body(event, model) } }
-    return false
   }
 }

@@ -10,8 +10,7 @@
 /// Updates go out on the tracker's actor: as the enclosing batch ends if that ran there, and
 /// otherwise on the actor's next turn. Changes until then merge into one update.
 public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
-  @usableFromInline let cell: ValueCell<Value>
-  @usableFromInline let source: ComputedSource
+  @usableFromInline let computed: Computed<Value>
 
   /// Makes a tracker on the caller's actor, which it holds weakly. It holds `read` strongly.
   @inlinable
@@ -27,20 +26,23 @@ public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
   @inlinable
   init(on actor: (any Actor)?, _ read: @escaping () -> Value) {
     let scope = TrackingScope(on: actor, hasEffects: false)
-    cell = ValueCell(areEqual: dynamicEquality(of: Value.self))
-    source = cell.makeSource(scheduler: scope.computationScheduler) {
+    computed = Computed(scope.node, equality: .dynamic) {
       var result: Value?
       scope.run { result = read() }
       return result!
     }
     super.init()
-    source.feed(self)
-    scope.start(source)
+    scope.start(self)
   }
+
+  deinit { computed.node.end() }
 
   /// The current value, even if its update has not been sent yet.
   @inlinable
-  public var value: Value { cell.value(from: source) }
+  public var value: Value {
+    defer { withExtendedLifetime(self) {} }
+    return computed.value
+  }
 
   /// An update from the current value to itself.
   public var latestMessage: Update<Value> {
@@ -49,5 +51,5 @@ public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
   }
 
   /// Sends the pending update now, if there is one.
-  public func flush() { source.flush() }
+  public func flush() { withExtendedLifetime(self) { computed.node.perform(.flush) } }
 }

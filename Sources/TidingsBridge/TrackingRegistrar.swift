@@ -13,32 +13,48 @@
 /// Give each object its own. It can be used from any thread, and Observation sees its properties
 /// where it exists.
 public struct TrackingRegistrar: Sendable {
-  private struct Property {
-    let dependency = Dependency()
+  /// Invariant for Sendable: nothing changes after `init`, and the node is a shared one.
+  private final class Property: @unchecked Sendable {
+    let keyPath: AnyKeyPath
+    let node = Node(.property)
     let mirror: (any VariableMirror & Sendable)?
-  }
 
-  /// Invariant for Sendable: `properties` is guarded by this object's lock.
-  private final class Storage: @unchecked Sendable {
-    let usesObservation = ObservationSupport.isEnabled
-    var properties: [AnyKeyPath: Property] = [:]
-
-    deinit {
-      for property in properties.values { property.dependency.removeDependents() }
+    init(_ keyPath: AnyKeyPath, usesObservation: Bool) {
+      self.keyPath = keyPath
+      mirror = usesObservation ? ObservationSupport.makeMirror() : nil
     }
 
-    /// Hashing a subscript's key path runs user code, so it works on a copy, outside the lock (L4).
-    var snapshot: [AnyKeyPath: Property] { withLock(self) { properties } }
+    deinit { node.end() }
+  }
+
+  /// Hashing and comparing a subscript's key path run user code, which must stay outside the lock
+  /// (L4). So the table goes by hash values, and hands out a bucket to search.
+  ///
+  /// Invariant for Sendable: `buckets` is guarded by this object's lock.
+  private final class Storage: @unchecked Sendable {
+    private let usesObservation = ObservationSupport.isEnabled
+    private var buckets: [Int: [Property]] = [:]
+
+    private func bucket(_ hash: Int) -> [Property] { withLock(self) { buckets[hash] ?? [] } }
+
+    func existingProperty(_ keyPath: AnyKeyPath) -> Property? {
+      bucket(keyPath.hashValue).first { $0.keyPath == keyPath }
+    }
 
     func property(_ keyPath: AnyKeyPath) -> Property {
+      let hash = keyPath.hashValue
       while true {
-        let old = snapshot
-        if let property = old[keyPath] { return property }
-        var new = old
-        new[keyPath] = Property(mirror: usesObservation ? ObservationSupport.makeMirror() : nil)
-        // Properties are only ever added, so an equal count means that nobody came between.
-        withLock(self) { if properties.count == old.count { properties = new } }
-        withExtendedLifetime(old) {}
+        let old = bucket(hash)
+        if let property = old.first(where: { $0.keyPath == keyPath }) { return property }
+        let new = Property(keyPath, usesObservation: usesObservation)
+        let isAdded = withLock(self) {
+          // Properties are only ever added, so an equal count means that nobody came between.
+          guard buckets[hash]?.count ?? 0 == old.count else { return false }
+          buckets[hash] = old + [new]
+          return true
+        }
+        withExtendedLifetime(new) {}
+        if isAdded { return new }
       }
     }
   }
@@ -51,8 +67,9 @@ public struct TrackingRegistrar: Sendable {
   /// Reports that a property is being read.
   public func access<Subject, Member>(_ subject: Subject, keyPath: KeyPath<Subject, Member>) {
     let property = storage.property(keyPath)
-    if let reader = Computation.current {
-      if reader.followsModels { reader.record(property.dependency) }
+    defer { withExtendedLifetime(property) {} }
+    if let reader = Reading.running {
+      if reader.isShared && !Reading.isMuted { reader.record(property.node) }
     } else {
       TrackingRequirement.check("\(keyPath)")
       property.mirror?.didRead()
@@ -61,15 +78,17 @@ public struct TrackingRegistrar: Sendable {
 
   /// Reports that a property is about to change.
   public func willSet<Subject, Member>(_ subject: Subject, keyPath: KeyPath<Subject, Member>) {
-    guard let property = storage.snapshot[keyPath] else { return }
+    guard let property = storage.existingProperty(keyPath) else { return }
     property.mirror?.willChange()
-    property.dependency.willChange(by: ThreadState.current.batchAuthor, isFromModel: true)
+    withExtendedLifetime(property) { $0.node.willChange() }
   }
 
   /// Reports that a property has changed.
   public func didSet<Subject, Member>(_ subject: Subject, keyPath: KeyPath<Subject, Member>) {
-    guard let property = storage.snapshot[keyPath] else { return }
-    property.dependency.didChange(by: ThreadState.current.batchAuthor, isFromModel: true)
+    guard let property = storage.existingProperty(keyPath) else { return }
+    let transaction = Transaction.current
+    let change = Change(.model, by: transaction.defaultAuthor, in: transaction)
+    withExtendedLifetime(property) { $0.node.didChange(change, in: transaction) }
     property.mirror?.didChange()
   }
 

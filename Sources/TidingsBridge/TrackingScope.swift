@@ -3,52 +3,56 @@
 /// It belongs to the tracker's isolation domain, but may be released on any thread.
 @usableFromInline
 final class TrackingScope {
+  /// Whoever gives it a body must end it.
+  @usableFromInline let node = Node(.tracker)
   let scheduler: TrackerScheduler
+  private let follower: ModelFollower?
   private var children: [ObservationHandle] = []
   private var postponed: [() -> Void] = []
 
   /// Makes a scope on `actor`, or a manual one if that is nil.
   @usableFromInline
   init(on actor: (any Actor)?, hasEffects: Bool) {
+    let home = actor.map(Home.init)
     scheduler = TrackerScheduler(
-      home: actor.map(Home.init), parent: Self.current?.scheduler, hasEffects: hasEffects)
-    scheduler.scope = Borrowed(self)
+      for: node, home: home, parent: Self.current?.scheduler, hasEffects: hasEffects)
+    follower = ModelFollower(for: node, on: home)
   }
 
+  /// Connects a new tracker, and gives it its first run: now, or when the enclosing tracking closure
+  /// returns.
   @usableFromInline
-  var computationScheduler: any ComputationScheduler { scheduler }
-
-  /// Gives a new tracker its first run: now, or when the enclosing tracking closure returns.
-  @usableFromInline
-  func start(_ source: ComputedSource) {
-    scheduler.attach(source.computation)
-    guard let parent = Self.current else {
-      // Running now keeps the first run out of the Observation scope of whoever reads it first.
-      return source.computation.refresh(for: source)
+  func start<Value>(_ tracker: Tracker<Value>) {
+    tracker.computed.feed(tracker.channel, of: tracker, scheduler: scheduler)
+    // Running now keeps the first run out of the Observation scope of whoever reads it first.
+    guard let parent = Self.current else { return withExtendedLifetime(tracker, node.refresh) }
+    tracker.computed.outlet?.isPostponed = true
+    parent.postpone { [weak tracker] in
+      withExtendedLifetime(tracker) { $0?.computed.outlet?.isPostponed = false }
     }
-    source.isPostponed = true
-    parent.postpone { [weak source] in source?.isPostponed = false }
   }
 
   deinit {
-    scheduler.end()
+    follower?.end()
     endChildren()
   }
 
   /// The scope whose closure is running, if the caller is in one and not in a handler.
   static var current: TrackingScope? {
-    (Computation.current?.scheduler as? TrackerScheduler)?.scope?.object
+    let scope = BridgeThread.current.state.scope
+    return scope?.node == Reading.running ? scope : nil
   }
 
   @usableFromInline
   func run(_ read: () -> Void) {
-    if !children.isEmpty { ThreadState.withoutRecordingReads(endChildren) }
-    scheduler.watching(read)
-    if postponed.isEmpty { return }
+    if !children.isEmpty { Reading.apart(endChildren) }
+    let thread = BridgeThread.current
+    let outer = exchange(&thread.state.scope, with: self)
+    if let follower { follower.follow(read) } else { read() }
+    thread.state.scope = outer
+    stopRecordingReads()
     // Starting these any earlier would make Observation add their reads to this closure's.
-    ThreadState.withoutRecordingReads {
-      for work in exchange(&postponed, with: []) { work() }
-    }
+    for work in exchange(&postponed, with: []) { work() }
   }
 
   /// Runs `work` when the closure that is running returns.

@@ -11,83 +11,72 @@ public func withTracking<Result>(
 
 /// One use of `withTracking`. The Vars that it read hold it until it fires or they die.
 ///
-/// Invariant for Sendable: `isRunning` and `hasEnded` are guarded by this object's lock. The
-/// computation's inputs change only during `run`, and once more when the tracking ends.
-package final class OneShotTracking: ComputationOwner, ComputationScheduler, @unchecked Sendable {
+/// Invariant for Sendable: `read` is used only inside `run`, and the rest is safe on any thread.
+package final class OneShotTracking: @unchecked Sendable {
+  /// What the graph and `@Observable` models hold. Holding the tracking itself would make cycles.
+  ///
+  /// Invariant for Sendable: `tracking` is set once, before the trigger is shared.
+  private final class Trigger: Scheduler, @unchecked Sendable {
+    let callback: LockedSlot<@Sendable () -> Void>
+    weak var tracking: OneShotTracking?
+
+    init(_ onChange: @escaping @Sendable () -> Void) { callback = LockedSlot(onChange) }
+
+    func willChange() {
+      guard let action = callback.take() else { return }
+      tracking?.end()
+      action()
+    }
+
+    func didBecomeStale(after change: Change) {}
+    func takeSoleAuthor() -> AnyAuthor? { nil }
+  }
+
+  private let node = Node(.tracker)
+  private let memory: AnyObject
   private let watch = ObservationSupport.makeWatch()
-  /// What `@Observable` models hold. Holding the tracking itself would make a cycle with its watch.
-  private let callback: LockedSlot<@Sendable () -> Void>
-  private var isRunning = true
-  private var hasEnded = false
-  private weak var computation: Computation?
+  private let trigger: Trigger
   private var read: (() -> Void)?
 
   package init(onChange: @escaping @Sendable () -> Void) {
-    callback = LockedSlot(onChange)
-    Dependency.earlyListenerCount.add(1)
+    (memory, trigger) = (node.memory, Trigger(onChange))
+    trigger.tracking = self
+    node.addWatcher(scheduler: trigger)
+    // Only `run` has the body called.
+    node.setBody { [unowned self] request in
+      if request == .run { follow() } else { node.refresh() }
+      return false
+    }
   }
 
-  deinit { Dependency.earlyListenerCount.add(-1) }
+  deinit { node.end() }
 
   package func run<Result>(_ read: () -> Result) -> Result {
-    let computation = Computation(scheduler: self)
-    self.computation = computation
-    computation.owner = self
     var result: Result?
     withoutActuallyEscaping(read) { read in
       self.read = { result = read() }
-      computation.refresh(for: self)
+      node.perform(.flush)
       self.read = nil
     }
-    let hasEnded = withLock(self) {
-      isRunning = false
-      return self.hasEnded
-    }
-    if hasEnded { computation.end() }
-    return result!
+    node.haveInputsHold(self)
+    // The tracking may have been cancelled before it could run.
+    return result ?? read()
   }
 
-  package func execute() -> Bool {
-    guard let read else { return false }
-    if let watch {
-      watch.watch(read) { [weak self, callback] in
-        guard let action = callback.take() else { return }
-        self?.end()
-        action()
-      }
-    } else {
-      read()
-    }
+  private func follow() {
+    guard let read else { return }
+    if let watch { watch.watch(read, onChange: trigger.willChange) } else { read() }
     // As in Observation, the closure's own writes don't count.
-    computation?.rearm()
-    computation?.setWatched(true)
-    return false
-  }
-
-  package func flush() {}
-  package func credits(_ change: Change, on thread: ThreadState) -> Bool { false }
-  package func completeHistory(of computation: Computation) {}
-
-  package func schedule(_ computation: Computation, after change: Change, on thread: ThreadState) {
-    // A late notice is of a change that was announced before this tracking began.
-    guard change.isEarly else { return computation.rearm() }
-    guard let action = callback.take() else { return }
-    end()
-    action()
+    node.listenEarly()
   }
 
   /// Ends the tracking without calling back.
   package func cancel() {
-    if callback.take() != nil { end() }
+    if trigger.callback.take() != nil { end() }
   }
 
-  /// Only the caller that took the callback gets here.
   private func end() {
     watch?.cancel()
-    let isRunning = withLock(self) {
-      hasEnded = true
-      return self.isRunning
-    }
-    if !isRunning { computation?.end() }
+    node.end()
   }
 }

@@ -82,7 +82,7 @@ extension ManualClock: AlarmClock {
   package func setAlarm(
     at deadline: any InstantProtocol, ring: @escaping @Sendable () async -> Void
   ) -> @Sendable () -> Void {
-    let timer = Timer(id: Moment.next(), deadline: deadline as! Instant, ring: ring)
+    let timer = Timer(id: Epoch.next(), deadline: deadline as! Instant, ring: ring)
     withLock(self) {
       let index = timers.firstIndex { $0.deadline <= timer.deadline } ?? timers.endIndex
       timers.insert(timer, at: index)

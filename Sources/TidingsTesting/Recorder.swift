@@ -79,7 +79,7 @@ public final class Recorder<Message> {
     if condition(messages) { return true }
     guard isActive else { return false }
     let (outcomes, outcome) = AsyncStream.makeStream(of: Bool.self)
-    let id = Moment.next()
+    let id = Epoch.next()
     waiters[id] = Waiter(condition: condition, outcome: outcome)
     let timer = Task {
       try? await Task.sleep(for: timeout)

@@ -34,32 +34,38 @@ static inline bool tidings_replace(uint64_t *_Nonnull word, uint64_t expected, u
                                      __ATOMIC_SEQ_CST);
 }
 
-// MARK: The process-wide counter behind Moment
+// MARK: Process-wide words
 
-// Padded, so that no other data shares the cache line that every send reads.
+// Padded, so that no other data shares a cache line that every thread reads.
 typedef struct {
   _Alignas(128) uint64_t value;
 } tidings_padded_word;
 
-extern tidings_padded_word tidings_moment_storage;
+extern tidings_padded_word tidings_words[2];
 
-static inline uint64_t *_Nonnull tidings_moment(void) { return &tidings_moment_storage.value; }
+static inline uint64_t *_Nonnull tidings_word(int index) { return &tidings_words[index].value; }
 
 // MARK: Per-thread state
 
-extern _Thread_local void *_Nullable tidings_thread_state_storage;
+enum { tidings_thread_slot_count = 4 };
 
-static inline void *_Nullable tidings_thread_state(void) { return tidings_thread_state_storage; }
+extern _Thread_local void *_Nullable tidings_thread_slots[tidings_thread_slot_count];
 
-// Sets this thread's state. `destroy` receives it when the thread exits, and must be the same
-// function in every call.
-void tidings_set_thread_state(void *_Nonnull state, void (*_Nonnull destroy)(void *_Nonnull));
+static inline void *_Nullable tidings_thread_state(int slot) { return tidings_thread_slots[slot]; }
+
+// Fills one of this thread's slots. `destroy` receives the state when the thread exits, and must be
+// the same function in every call.
+void tidings_set_thread_state(int slot, void *_Nonnull state,
+                              void (*_Nonnull destroy)(void *_Nonnull));
 
 // MARK: Locks
 
 // Lock and unlock the mutex that `address` hashes to. The address is never dereferenced.
 void tidings_lock(const void *_Nonnull address);
 void tidings_unlock(const void *_Nonnull address);
+
+// Waits until `word` can be turned from 0 to 1, and does that.
+void tidings_wait_for_latch(uint64_t *_Nonnull word);
 
 // MARK: The rest
 

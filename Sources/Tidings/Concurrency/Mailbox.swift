@@ -27,11 +27,11 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
   /// Delivers some values, and says whether the source still lives.
   private let deliver: (ArraySlice<Value>) -> Bool
 
-  @exclusivity(unchecked) private var posted: [Value] = []
+  private var posted: [Value] = []
   /// Accepted and not yet delivered. While it is not zero, a turn is queued or running.
-  @exclusivity(unchecked) private var pendingCount = 0
-  @exclusivity(unchecked) private var isClosed = false
-  @exclusivity(unchecked) private var hasReportedFull = false
+  private var pendingCount = 0
+  private var isClosed = false
+  private var hasReportedFull = false
 
   private var taken: ArraySlice<Value> = []
 

@@ -20,127 +20,147 @@ public func withBatch<Result>(
   as author: AnyAuthor? = nil, isolation: isolated (any Actor)? = #isolation,
   _ body: () throws -> Result
 ) rethrows -> Result {
-  let thread = ThreadState.current
-  let outer = thread.openBatch(as: author, on: isolation.map { ObjectIdentifier($0) })
+  let transaction = Transaction.current
+  let outer = transaction.openBatch(as: author, on: isolation.map { ObjectIdentifier($0) })
   defer {
-    thread.closeBatch(restoring: outer)
+    transaction.closeBatch(restoring: outer)
     withExtendedLifetime(author) {}
   }
   return try body()
 }
 
-extension ThreadState {
-  // MARK: Holding messages
-
-  /// Holds messages until the matching `releaseHold`, as a batch does, but leaves authors and
-  /// trackers alone.
-  @inline(__always)
-  func hold() {
-    if batch.nesting == 0 { batch.firstMessage = waiting.count }
-    batch.nesting += 1
+/// The open batch. Its authors and its actor are kept alive by the calls that named them.
+struct Batch {
+  /// What one `withBatch` call sets, and puts back when it ends.
+  struct Scope {
+    /// The default author, for code at delivery depth `depth` and so not for handlers (V4).
+    var author: Borrowed<AnyAuthor>?
+    var depth = 0
+    /// When the outermost `withBatch` call began, or zero if none is open.
+    var epoch: UInt64 = 0
   }
 
-  func releaseHold() {
-    guard batch.nesting == 1 else { return batch.nesting -= 1 }
-    if !batchParticipants.isEmpty { finishParticipants() }
-    let first = batch.firstMessage
-    batch = BatchState()
-    guard needsSettling else { return }
-    for case let message? in waiting[first...] { message.channel.mergeCandidate = nil }
-    releaseMessages(from: first)
-  }
+  /// Unique in the process, or zero if no batch is open.
+  var id: UInt64 = 0
+  var actor: ObjectIdentifier?
+  var scope = Scope()
+  /// When the batch began or, while it ends, the tracked body that is running.
+  var start: UInt64 = .max
+  var owner: Borrowed<AnyAuthor>?
+  /// Whether anyone but the outermost batch's author, its owner, may have acted in it.
+  var isMixed = false
+  /// The same, except that the bodies that run as it ends count only if they name an author.
+  var wasMixed = false
+  var isEnding = false
+  var onEnd: (() -> Void)?
+}
 
+extension Transaction {
   /// Runs `body` as a batch on `actor` that only the library's own code opened.
   package func withLibraryBatch(on actor: ObjectIdentifier?, _ body: () -> Void) {
-    hold()
-    if batch.id == 0 { batch.id = Moment.next() }
-    if let actor { batch.actor = actor }
+    openBatch(on: actor)
     body()
     releaseHold()
   }
 
-  // MARK: Batches that users open
-
-  fileprivate struct OuterBatch {
-    let author: Borrowed<AnyAuthor>?
-    let authorDepth: Int
+  private func openBatch(on actor: ObjectIdentifier?) {
+    hold()
+    if let actor { state.batch.actor = actor }
+    guard state.batch.id == 0 else { return }
+    state.batch.id = state.clock.tick()
+    state.batch.start = state.clock.now
   }
 
-  fileprivate func openBatch(as author: AnyAuthor?, on actor: ObjectIdentifier?) -> OuterBatch {
-    let outer = OuterBatch(author: batch.author, authorDepth: batch.authorDepth)
-    let isOutermost = batch.nesting == 0
-    hold()
-    if batch.id == 0 { batch.id = Moment.next() }
-    if let actor { batch.actor = actor }
+  fileprivate func openBatch(as author: AnyAuthor?, on actor: ObjectIdentifier?) -> Batch.Scope {
+    let outer = state.batch.scope
     if let author = author.map(Borrowed.init) {
-      if isOutermost {
-        batch.soleAuthor = author
-        batch.outermostAuthor = author.address
-      } else if author.address != batch.outermostAuthor {
-        batch.soleAuthor = nil
-        batch.guestCount += 1
-      }
-      batch.author = author
-      batch.authorDepth = depth
+      if state.holds == 0 { state.batch.owner = author }
+      if author != state.batch.owner { (state.batch.isMixed, state.batch.wasMixed) = (true, true) }
+      (state.batch.scope.author, state.batch.scope.depth) = (author, state.depth)
     }
-    if openUserBatches == 0 { BatchActivity.didOpen() }
-    openUserBatches += 1
+    if outer.epoch == 0 { state.batch.scope.epoch = Epoch.now }
+    openBatch(on: actor)
     return outer
   }
 
-  fileprivate func closeBatch(restoring outer: OuterBatch) {
-    batch.author = outer.author
-    batch.authorDepth = outer.authorDepth
-    openUserBatches -= 1
-    if openUserBatches == 0 {
-      closedUserBatches += 1
-      BatchActivity.didClose()
-    }
+  fileprivate func closeBatch(restoring outer: Batch.Scope) {
+    let epoch = exchange(&state.batch.scope, with: outer).epoch
+    if outer.epoch == 0 { BatchOverlap.batchDidClose(openedIn: epoch) }
     releaseHold()
+  }
+
+  /// Called as the outermost hold ends, while its messages are still held.
+  @inline(never)
+  func endBatch() {
+    state.batch.isEnding = true
+    while let onEnd = state.batch.onEnd.take() { onEnd() }
+    state.batch = Batch()
   }
 
   // MARK: Authors
 
   /// The author of a change made now: `explicit`, or the batch's, or `source`.
   @inline(__always)
-  static func author(_ explicit: AnyAuthor?, default source: AnyAuthor) -> Borrowed<AnyAuthor> {
-    let named = explicit == nil ? nil : Borrowed(explicit.unsafelyUnwrapped)
-    return borrowed { thread in
-      if _fastPath(thread.batch.nesting == 0) { return named ?? Borrowed(source) }
-      let author = named ?? thread.borrowedBatchAuthor ?? Borrowed(source)
-      if author.address != thread.batch.outermostAuthor { thread.batch.soleAuthor = nil }
-      return author
-    }
+  func author(_ explicit: AnyAuthor?, default source: AnyAuthor) -> Borrowed<AnyAuthor> {
+    let named = explicit == nil ? nil : Borrowed(explicit!)
+    if _fastPath(state.batch.id == 0) { return named ?? Borrowed(source) }
+    let author = named ?? defaultAuthor ?? Borrowed(source)
+    if author != state.batch.owner { noteStrangerInBatch() }
+    return author
   }
 
-  private var borrowedBatchAuthor: Borrowed<AnyAuthor>? {
-    batch.authorDepth == depth ? batch.author : nil
+  /// Notes that code other than the owner's runs in the batch. It may write to any model.
+  func noteStrangerInBatch() {
+    guard state.batch.id != 0 else { return }
+    state.batch.isMixed = true
+    if !state.batch.isEnding { state.batch.wasMixed = true }
   }
 
-  /// A handler that runs inside a batch is not the batch's author, and may write to any model.
-  func noteHandlerInBatch() { batch.soleAuthor = nil }
+  // MARK: What trackers need
 
-  // MARK: What trackers need to know
+  package var defaultAuthor: Borrowed<AnyAuthor>? {
+    state.batch.scope.depth == state.depth ? state.batch.scope.author : nil
+  }
 
-  package var batchAuthor: AnyAuthor? { borrowedBatchAuthor?.object }
-  package var soleBatchAuthor: AnyAuthor? { batch.soleAuthor?.object }
-  package var isBatchEnding: Bool { batch.isEnding }
-  package var batchGuestCount: Int { batch.guestCount }
-  package var batchActor: ObjectIdentifier? { batch.actor }
+  /// The one author who can have acted in the open batch so far.
+  package var soleAuthor: Borrowed<AnyAuthor>? { state.batch.isMixed ? nil : state.batch.owner }
+
+  /// The one author of `batch`, if it is still open and has had only one.
+  package func soleAuthor(of batch: UInt64) -> Borrowed<AnyAuthor>? {
+    batch != state.batch.id || state.batch.wasMixed ? nil : state.batch.owner
+  }
+
+  package var batchActor: ObjectIdentifier? { state.batch.actor }
   /// Identifies the open batch, or is zero if there is none.
-  package var batchID: UInt64 { batch.id }
+  package var batchID: UInt64 { state.batch.id }
 
-  /// Has `participant` called when the open batch ends.
-  package func join(_ participant: any BatchParticipant) { batchParticipants.append(participant) }
+  /// Has `action`, which must capture nothing, called when the open batch ends.
+  package func atEndOfBatch(_ action: @escaping () -> Void) { state.batch.onEnd = action }
 
-  private func finishParticipants() {
-    batch.isEnding = true
-    while !batchParticipants.isEmpty {
-      var round = batchParticipants
-      batchParticipants = []
-      if round.count > 1 { round.sort { $0.birth < $1.birth } }
-      for participant in round { participant.prepare(on: self) }
-      for participant in round { participant.finish(on: self) }
-    }
+  /// Runs `work` as a step of its own in the open batch, which `cause` led to.
+  package func perform(because cause: Cause, _ work: () -> Void) {
+    let outer = exchange(&state.cause, with: cause)
+    state.clock.tick()
+    state.batch.start = state.clock.now
+    work()
+    state.cause = outer
+  }
+}
+
+/// Lets another module hear of the batches, on any thread, that began before a given epoch. Every
+/// other batch pays one read for it.
+package enum BatchOverlap {
+  private static let listener = LockedSlot<@Sendable (_ epoch: UInt64) -> Void>()
+
+  package static func setListener(_ action: @escaping @Sendable (_ epoch: UInt64) -> Void) {
+    listener.replace(with: action)
+  }
+
+  package static func listen(toBatchesOpenedBefore epoch: UInt64) {
+    AtomicWord(.overlap).store(epoch)
+  }
+
+  fileprivate static func batchDidClose(openedIn epoch: UInt64) {
+    if _slowPath(epoch < AtomicWord(.overlap).value) { listener.value?(epoch) }
   }
 }

@@ -1,29 +1,33 @@
 /// The delivery rules of one source: which messages go now, which wait, and in what order.
 ///
 /// A channel is apart from its messenger so that a waiting message can keep it, and with it the
-/// observations, after the source has died (D7). It belongs to the source's isolation domain, and
-/// no access to its properties spans a call, so exclusivity checks are off.
+/// observations, after the source has died (D7). It belongs to the source's isolation domain.
 @usableFromInline
 package final class Channel {
   /// Must stay the first stored property; see `observations`.
   private var head = RecordListHead()
 
-  @exclusivity(unchecked) private var isDelivering = false
+  private var isDelivering = false
+  /// Advances when an observation begins. A message is for those that began by its moment (D3).
+  private(set) var now: UInt64 = 0
   /// Messages sent during a delivery, which that delivery's call sends next (D2).
-  @exclusivity(unchecked) private var backlog = Queue<WaitingMessage>()
-  /// How many messages have entered, and left, the thread's queue. Later ones must follow them.
-  @exclusivity(unchecked) private var enqueuedCount: UInt32 = 0
-  @exclusivity(unchecked) private var dequeuedCount: UInt32 = 0
-  /// The last message enqueued, while a Var may still merge a change into it (V4).
-  @exclusivity(unchecked) var mergeCandidate: WaitingMessage?
+  private var backlog = LinkedList<WaitingMessage>()
+  /// How many messages have entered, and left, the transaction's queue. Later ones must follow.
+  private var enqueuedCount: UInt32 = 0
+  private var dequeuedCount: UInt32 = 0
+  /// The last message in that queue, and the hold in which a later one may merge with it (V4).
+  private var lastWaiting: (message: Borrowed<WaitingMessage>, hold: UInt64)?
+  /// The last transaction in which a delivery of this channel made something wait.
+  private var lastBusy: UInt64 = 0
 
-  /// Set for a source that others feed. It runs before each observation begins, and must bring the
-  /// source up to date, so that nothing from before reaches the new observer (D3). It returns the
-  /// channel to prepare next, if any. Only a living source's channel is prepared, so the closure
-  /// may borrow the source.
-  @exclusivity(unchecked) var prepareFeed: (() -> Channel?)?
+  // A source that others feed has one of these two. They are called only while it lives.
 
-  @exclusivity(unchecked) private var existingLifetime: Lifetime?
+  /// Gives the channel whose messages this one passes on.
+  var origin: (() -> Channel?)?
+  /// Brings a computed source up to date, so that nothing from before reaches a new observer (D3).
+  var prepare: (() -> Void)?
+
+  private var existingLifetime: Lifetime?
 
   deinit {
     existingLifetime?.end()
@@ -37,32 +41,44 @@ package final class Channel {
   }
 
   @inline(__always)
-  var observations: SourceList {
-    SourceList(address: firstField(of: self, as: RecordListHead.self))
-  }
+  var observations: SourceList { SourceList(address: firstField(of: self)) }
 
   @usableFromInline
   package var isObserved: Bool { observations.isObserved }
 
+  var isFedByOthers: Bool { origin != nil || prepare != nil }
+
+  /// This channel, and those that feed it, nearest first.
+  var withOrigins: some Sequence<Channel> { sequence(first: self) { $0.origin?() } }
+
   // MARK: Observing
 
+  /// Starts an observation. Its messages will all have a moment of at least `earliest`.
   @usableFromInline
   func add<Message>(
-    _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: ObservationHandler<Message>
+    _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: ObservationHandler<Message>,
+    earliest: UInt64 = 0
   ) {
-    handle.setHandler(handler)
-    prepareForObserver()
-    handle.record.begin(in: observations, ownedBy: receiver?.observations)
+    // What a computed source sends as it prepares must find the observation in place.
+    let transaction = isFedByOthers ? Transaction.current : nil
+    transaction?.hold()
+    advance(past: earliest)
+    handle.record.begin(
+      at: now, in: observations, ownedBy: receiver?.observations, calling: handler)
+    transaction?.releaseHold()
     withExtendedLifetime((handle, receiver)) {}
   }
 
-  private func prepareForObserver() {
-    mergeCandidate = nil
-    var next = prepareFeed?()
-    while let upstream = next {
-      upstream.mergeCandidate = nil
-      next = upstream.prepareFeed?()
+  /// Sets the messages so far apart from those to come, here and in all that feed this channel.
+  private func advance(past earliest: UInt64) {
+    guard origin != nil else {
+      prepare?()
+      return (now, lastWaiting) = (max(now, earliest) + 1, nil)
     }
+    let channels = Array(withOrigins)
+    channels.last?.prepare?()
+    let start = channels.reduce(earliest) { max($0, $1.now) } + 1
+    for channel in channels { (channel.now, channel.lastWaiting) = (start, nil) }
   }
 
   // MARK: Sending
@@ -71,30 +87,26 @@ package final class Channel {
   @usableFromInline
   func deliverNow<Message>(_ message: Message, from author: Borrowed<AnyAuthor>) -> Bool {
     guard observations.isObserved else { return true }
-    // A closure would not be inlined in generic code.
-    @inline(__always)
-    func deliverIfFree(on thread: ThreadState) -> Bool {
-      guard _fastPath(thread.batch.nesting == 0 && isFree(on: thread)) else { return false }
-      deliver(message, from: author, sentAt: Moment.now, on: thread)
-      return true
-    }
-    return ThreadState.borrowed(deliverIfFree)
+    let transaction = Transaction.current
+    guard _fastPath(transaction.state.holds == 0 && isFree(in: transaction)) else { return false }
+    asDelivery(in: transaction) { observations.deliver(message, from: author, sentAt: now) }
+    return true
   }
 
   /// Delivers `message` to the observations that began by `moment`, now or when its turn comes.
   func send<Message>(
-    _ message: Message, from author: AnyAuthor, sentAt moment: UInt64 = Moment.now,
+    _ message: Message, from author: AnyAuthor, sentAt moment: UInt64 = .max,
     despiteBatch: Bool = false
   ) {
     guard isObserved else { return }
-    ThreadState.borrowed { thread in
-      let isHeld = thread.batch.nesting > 0 && !despiteBatch
-      if isHeld || !isFree(on: thread) {
-        enqueue(
-          Waiting(message, from: author, sentAt: moment, on: self), isHeld: isHeld, on: thread)
-      } else {
-        thread.noteHandlerInBatch()
-        deliver(message, from: Borrowed(author), sentAt: moment, on: thread)
+    let (transaction, moment) = (Transaction.current, min(moment, now))
+    let isHeld = transaction.state.holds > 0 && !despiteBatch
+    if isHeld || !isFree(in: transaction) {
+      enqueue(Waiting(message, from: author, sentAt: moment, on: self), isHeld: isHeld)
+    } else {
+      transaction.noteStrangerInBatch()
+      asDelivery(in: transaction) {
+        observations.deliver(message, from: Borrowed(author), sentAt: moment)
       }
     }
     withExtendedLifetime(author) {}
@@ -104,90 +116,99 @@ package final class Channel {
   package func deliver<Message>(
     to handle: ObservationHandle, from author: AnyAuthor, _ makeMessage: () -> Message
   ) {
-    let thread = ThreadState.current
-    thread.noteHandlerInBatch()
+    let transaction = Transaction.current
+    transaction.noteStrangerInBatch()
     func call() {
       let message = makeMessage()
       guard handle.isReceiving else { return }
-      handle.call(message, from: Borrowed(author), sentAt: Moment.now)
+      handle.call(message, from: Borrowed(author), sentAt: now)
     }
     if isDelivering {
-      thread.depth += 1
+      transaction.state.depth += 1
       if observations.isBeingWalked { call() } else { observations.whileDelivering(call) }
-      thread.depth -= 1
+      transaction.state.depth -= 1
     } else {
-      asDelivery(on: thread) { observations.whileDelivering(call) }
+      asDelivery(in: transaction) { observations.whileDelivering(call) }
     }
     withExtendedLifetime(author) {}
   }
 
   @inline(__always)
-  private func isFree(on thread: ThreadState) -> Bool {
-    !isDelivering && enqueuedCount == dequeuedCount && thread.depth < ThreadState.maximumDepth
+  private func isFree(in transaction: Transaction) -> Bool {
+    !isDelivering && enqueuedCount == dequeuedCount
+      && transaction.state.depth < Transaction.maximumDepth
   }
 
   @inline(__always)
-  private func deliver<Message>(
-    _ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64,
-    on thread: ThreadState
-  ) {
-    asDelivery(on: thread) { observations.deliver(message, from: author, sentAt: moment) }
-  }
-
-  @inline(__always)
-  private func asDelivery(on thread: ThreadState, _ body: () -> Void) {
+  private func asDelivery(in transaction: Transaction, _ body: () -> Void) {
     isDelivering = true
-    thread.depth &+= 1
+    transaction.state.depth &+= 1
     body()
     // Every wait sets `needsSettling`, so one test covers the backlog too.
-    if _slowPath(thread.needsSettling) { return finishBusyDelivery(on: thread) }
+    if _slowPath(transaction.state.needsSettling) { return finishBusyDelivery(in: transaction) }
     isDelivering = false
-    thread.depth &-= 1
+    transaction.state.depth &-= 1
   }
 
   @inline(never)
-  private func finishBusyDelivery(on thread: ThreadState) {
-    while let next = backlog.popFirst() {
-      if !thread.hasRunAway { next.deliver(to: observations) }
+  private func finishBusyDelivery(in transaction: Transaction) {
+    if !backlog.isEmpty { deliverBacklog(in: transaction) }
+    (isDelivering, lastBusy) = (false, transaction.state.serial)
+    transaction.state.depth &-= 1
+    transaction.settleIfOutermost()
+  }
+
+  @inline(never)
+  private func deliverBacklog(in transaction: Transaction) {
+    transaction.drain {
+      backlog.remove(after: nil)
+    } with: { message in
+      if !transaction.hasRunAway { message.deliver() }
+      return true
     }
-    isDelivering = false
-    thread.depth -= 1
-    thread.settleIfOutermost()
   }
 
   // MARK: Waiting
 
-  /// Makes `message` wait. `isHeld` says that a batch holds it, whether or not it is blocked too.
-  func enqueue(_ message: WaitingMessage, isHeld: Bool, on thread: ThreadState) {
-    mergeCandidate = nil
-    thread.needsSettling = true
-    if !isHeld || isDelivering || thread.depth >= ThreadState.maximumDepth {
-      thread.waitCount += 1
-    } else {
-      message.isOutermost = thread.depth == 0 && !thread.isSettling
-    }
-    if thread.hasRunAway { return }
-    if isDelivering && !isHeld && enqueuedCount == dequeuedCount {
-      backlog.append(message)
-    } else {
-      message.position = enqueuedCount
-      enqueuedCount &+= 1
-      thread.waiting.append(message)
-    }
+  /// Makes `message` wait. `isHeld` says that a hold keeps it, whether or not it is blocked too.
+  func enqueue(_ message: WaitingMessage, isHeld: Bool) {
+    let transaction = Transaction.current
+    // A loop that is longer than the nesting limit never finds its start still delivering.
+    let isCutShort = transaction.state.depth >= Transaction.maximumDepth
+    message.cause = transaction.cause.leading(
+      to: Borrowed(self).address,
+      isReturn: isDelivering || isCutShort && lastBusy == transaction.state.serial)
+    transaction.charge(message)
+    lastWaiting = nil
+    if transaction.hasRunAway { return }
+    if isDelivering && !isHeld && enqueuedCount == dequeuedCount { return backlog.append(message) }
+    message.position = enqueuedCount
+    enqueuedCount &+= 1
+    transaction.enqueue(message: message)
+    if isHeld { lastWaiting = (Borrowed(message), transaction.state.holdSerial) }
   }
 
-  /// Whether every earlier message of this channel has left the thread's queue.
+  /// The last message, if it is by `author` and the open hold keeps it, with no observation since.
+  func heldMessage(by author: Borrowed<AnyAuthor>) -> WaitingMessage? {
+    guard let (message, hold) = lastWaiting, hold == Transaction.current.state.holdSerial
+    else { return nil }
+    return message { Borrowed($0.author) == author ? $0 : nil }
+  }
+
+  /// Whether every earlier message of this channel has left the transaction's queue.
   func isNext(_ message: WaitingMessage) -> Bool { message.position == dequeuedCount }
 
-  /// Takes `message` back from the thread's queue, and delivers it.
-  func dequeue(_ message: WaitingMessage, on thread: ThreadState) {
+  /// Takes `message` back from the transaction's queue and delivers it. Returns false if it has to
+  /// wait on, for a delivery further up the stack.
+  func dequeue(_ message: WaitingMessage, in transaction: Transaction) -> Bool {
     dequeuedCount &+= 1
-    if mergeCandidate === message { mergeCandidate = nil }
-    if thread.hasRunAway { return }
-    if isDelivering {
+    if dequeuedCount == enqueuedCount { lastWaiting = nil }
+    if transaction.hasRunAway { return true }
+    guard !isDelivering else {
       backlog.append(message)
-    } else {
-      asDelivery(on: thread) { message.deliver(to: observations) }
+      return false
     }
+    asDelivery(in: transaction) { message.deliver() }
+    return true
   }
 }

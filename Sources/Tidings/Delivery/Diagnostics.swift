@@ -7,7 +7,7 @@ public struct Diagnostic: Sendable, CustomStringConvertible {
 
     /// A feedback loop did not settle and was cut off.
     public static let runaway: Kind = Kind(description: "runaway")
-    /// A computed value read itself.
+    /// A computed value read itself, or a transform was given an origin that it feeds.
     public static let cycle: Kind = Kind(description: "cycle")
     /// The observed source died on the spot. Reported in debug builds.
     public static let temporarySource: Kind = Kind(description: "temporarySource")

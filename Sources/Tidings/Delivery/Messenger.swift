@@ -13,11 +13,9 @@ package typealias Handler<Message> = (Message, AnyAuthor) -> Void
 /// Use one directly, subclass it, or make it the `messenger` of a ``MessageSource``. Its
 /// observations end when it dies.
 open class Messenger<Message>: MessageSource {
-  /// Made on first need, and from then on the same object.
-  @exclusivity(unchecked) package private(set) final var existingChannel: Channel?
-
-  /// `existingChannel` again, in a form that a send can use without retaining it.
-  @usableFromInline @exclusivity(unchecked) final var borrowedChannel: Borrowed<Channel>?
+  /// Made on first need, and from then on the same object. It must stay the only stored property:
+  /// a send borrows it by its place, and a Var finds its value after it.
+  private final var storedChannel: Channel?
 
   /// Makes a messenger that has no observers.
   public init() {}
@@ -26,19 +24,23 @@ open class Messenger<Message>: MessageSource {
   @inlinable
   public final var messenger: Messenger<Message> { self }
 
+  @inlinable @inline(__always)
+  final var borrowedChannel: Borrowed<Channel>? { Borrowed(firstFieldOf: self) }
+
+  package final var existingChannel: Channel? {
+    withExtendedLifetime(self) { borrowedChannel?.object }
+  }
+
   @usableFromInline
   package final var channel: Channel {
     if let existingChannel { return existingChannel }
     let channel = Channel()
-    adopt(channel)
+    storedChannel = channel
+    didMake(channel)
     return channel
   }
 
-  /// Gives a messenger that has no channel yet its channel.
-  final func adopt(_ channel: Channel) {
-    existingChannel = channel
-    borrowedChannel = Borrowed(channel)
-  }
+  func didMake(_ channel: Channel) {}
 
   /// Delivers `message` unless it must wait, and says whether it did.
   @inlinable @inline(__always)
@@ -46,14 +48,14 @@ open class Messenger<Message>: MessageSource {
     _ message: Message, from author: AnyAuthor?, default source: AnyAuthor
   ) -> Bool {
     guard let channel = borrowedChannel else { return true }
-    let sender = author == nil ? Borrowed(source) : Borrowed(author.unsafelyUnwrapped)
+    let sender = author == nil ? Borrowed(source) : Borrowed(author!)
     defer { withExtendedLifetime((self, author, source)) {} }
     return channel { $0.deliverNow(message, from: sender) }
   }
 
   @usableFromInline
   final func sendLater(_ message: Message, from author: AnyAuthor?, default source: AnyAuthor) {
-    channel.send(message, from: ThreadState.author(author, default: source).object)
+    channel.send(message, from: Transaction.current.author(author, default: source).object)
   }
 
   /// Starts the observation that `handle` stands for.
@@ -68,7 +70,7 @@ open class Messenger<Message>: MessageSource {
 extension MessageSource {
   /// This source if only other sources feed it, so that nothing else has reason to hold it (S1).
   package var ifFedByOthers: Self? {
-    messenger === self && messenger.existingChannel?.prepareFeed != nil ? self : nil
+    messenger === self && messenger.channel.isFedByOthers ? self : nil
   }
 }
 

@@ -9,11 +9,8 @@ public final class ObservationHandle: @unchecked Sendable {
   /// Must stay the first stored property; see `record`.
   private var fields = ObservationRecord.Fields()
 
-  /// True until the handler has run, and after that while anything samples it.
-  @usableFromInline @exclusivity(unchecked) var reportsRuns = true
-  @exclusivity(unchecked) package private(set) var hasRun = false
-  @exclusivity(unchecked) private var isSampled = false
-  @exclusivity(unchecked) private var shape = HandlerSlot.Shape.plain
+  package private(set) var hasRun = false
+  private var isSampled = false
 
   @usableFromInline
   package init() {}
@@ -49,16 +46,11 @@ public final class ObservationHandle: @unchecked Sendable {
 
   // MARK: The handler
 
-  /// Called once, before the record is linked.
-  func setHandler<Message>(_ handler: ObservationHandler<Message>) {
-    shape = record.handler.store(handler)
-  }
-
   /// Calls the handler. Only the source does this, during a delivery.
   @inline(__always)
   func call<Message>(_ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64) {
     let slot = record.handler
-    switch shape {
+    switch record.shape {
     case .plain: run { slot.callPlain(message) }
     case .authored: author { slot.callAuthored(message, $0) }
     case .timed: author { slot.callTimed(message, $0, moment) }
@@ -93,11 +85,15 @@ public final class ObservationHandle: @unchecked Sendable {
   /// Calls `action` after each run of the user's handler, until the observation ends.
   package func afterEachRun(_ action: @escaping () -> Void) {
     updateHooks { $0.afterRun.append(action) }
-    reportsRuns = true
+    record.reportsRuns = true
     isSampled = true
   }
 
   func didResume() { hooks?.onResume?() }
+
+  /// True until the handler has run, and after that while anything samples it.
+  @inlinable @inline(__always)
+  var reportsRuns: Bool { ObservationRecord.reportsRuns(in: self) }
 
   /// Runs the user's handler for this observation. A closure that calls this may borrow the handle,
   /// because whatever calls the closure holds it: the source's list, or a rate limit.
@@ -112,8 +108,8 @@ public final class ObservationHandle: @unchecked Sendable {
     let samplers = isSampled ? hooks?.afterRun ?? [] : []
     handler()
     hasRun = true
-    reportsRuns = isSampled
-    for sample in samplers { ThreadState.withoutRecordingReads(sample) }
+    record.reportsRuns = isSampled
+    for sample in samplers { sample() }
   }
 }
 
@@ -124,7 +120,7 @@ extension SourceList {
   {
     forEachReceiving(begunBy: moment) { record in
       // Every record's holder is a handle, and the list keeps it alive during a delivery.
-      let handle = Borrowed<ObservationHandle>(at: record.holder.toOpaque())
+      let handle: Borrowed<ObservationHandle> = record.borrowedHolder()
       handle { $0.call(message, from: author, sentAt: moment) }
     }
   }

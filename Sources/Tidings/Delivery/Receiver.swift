@@ -33,9 +33,7 @@ public final class Receiver: Observer, @unchecked Sendable {
   }
 
   @inline(__always)
-  var observations: ReceiverList {
-    ReceiverList(address: firstField(of: self, as: RecordListHead.self))
-  }
+  var observations: ReceiverList { ReceiverList(address: firstField(of: self)) }
 
   /// The one object that another module keeps with this receiver, made on first use.
   package func attachment<Attachment: AnyObject & Sendable>(

@@ -15,17 +15,17 @@ extension Variable {
   @discardableResult
   public func bind(to other: Variable) -> Bool {
     guard other !== self, !isBound(to: other) else { return false }
-    let author = ThreadState.author(nil, default: other).object
+    let author = Transaction.current.author(nil, default: other).object
     // Only this side takes a new value, even when `==` can't tell that the other side has it.
     for variable in boundGroup(apartFrom: other) {
-      _ = variable.announce(other.storage, from: author)
+      variable.announce(other.storage.value, from: author)
     }
     let side = boundGroup(apartFrom: other)
     if !isBound(to: other) {
       addPartner(other)
       other.addPartner(self)
     }
-    store(other.storage, in: side, as: author)
+    store(other.storage.value, in: side, as: author)
     return true
   }
 
@@ -66,7 +66,7 @@ extension Variable {
 
   /// This Var and all that are bound to it, nearest first.
   var boundGroup: [Variable] {
-    let visit = Moment.next()
+    let visit = Transaction.current.state.clock.tick()
     links.lastVisit = visit
     var group = [self]
     var index = 0
@@ -81,25 +81,13 @@ extension Variable {
     return group
   }
 
-  func setBoundGroup(_ newValue: Value, as author: AnyAuthor) {
-    let group = boundGroup
-    var isAnnounced = false
-    for variable in group where variable.announce(newValue, from: author) { isAnnounced = true }
-    store(newValue, in: isAnnounced ? boundGroup : group, as: author)
-  }
-
   /// Stores `newValue` in every Var of `group` before any observer hears of it.
   func store(_ newValue: Value, in group: [Variable], as author: AnyAuthor) {
-    let thread = ThreadState.current
-    thread.hold()
-    let updates = group.map { Update(exchange(&$0.storage, with: newValue), newValue) }
-    var mirrors: [any VariableMirror] = []
-    for (variable, update) in zip(group, updates) where variable.commit(update, from: author) {
-      variable.publish(update, from: author)
-      if let mirror = variable.links.mirror { mirrors.append(mirror) }
-    }
-    for mirror in mirrors { mirror.didChange() }
-    thread.releaseHold()
+    let transaction = Transaction.current
+    transaction.hold()
+    let updates = group.map { Update(exchange(&$0.storage.value, with: newValue), newValue) }
+    for (variable, update) in zip(group, updates) { variable.commit(update, as: author) }
+    transaction.releaseHold()
     withExtendedLifetime(updates) {}
   }
 }

@@ -8,32 +8,51 @@
 /// observed. An update carries the author of the change, or the Derived itself if it merges the
 /// changes of several. `Derived { score.value }` is a read-only view of a Var.
 public final class Derived<Value>: Messenger<Update<Value>>, ObservableCache {
-  @usableFromInline let cell: ValueCell<Value>
-  @usableFromInline let source: ComputedSource
+  @usableFromInline package let computed: Computed<Value>
 
-  @inlinable
-  init(areEqual: @escaping Equality<Value>, compute: @escaping () -> Value) {
-    cell = ValueCell(areEqual: areEqual)
-    source = cell.makeSource(scheduler: nil, compute: compute)
+  @inlinable @inline(__always)
+  init(equality: Equality<Value>, compute: @escaping () -> Value) {
+    computed = Computed(Node(.derived), equality: equality, compute: compute)
     super.init()
-    source.feed(self)
   }
+
+  deinit { computed.node.end() }
+
+  override func didMake(_ channel: Channel) { computed.feed(channel, of: self) }
 
   /// Makes a value that `compute` produces. The Derived holds the closure and what it captures.
   @inlinable
   public convenience init(_ compute: @escaping () -> Value) {
-    self.init(areEqual: dynamicEquality(of: Value.self), compute: compute)
+    self.init(equality: .dynamic, compute: compute)
   }
 
   /// Makes a value that `compute` produces. The Derived holds the closure and what it captures.
   @inlinable
   public convenience init(_ compute: @escaping () -> Value) where Value: Equatable {
-    self.init(areEqual: { $0 == $1 }, compute: compute)
+    self.init(equality: Equality { $0 == $1 }, compute: compute)
+  }
+
+  /// Makes a value that `compute` produces, and takes a result for no change if `isEqual` says so.
+  ///
+  /// ```swift
+  /// let ratio = Derived(isEqual: { abs($0 - $1) < 0.01 }) { width.value / height.value }
+  /// ```
+  ///
+  /// Such a result becomes the ``value``, but nothing is sent, and nothing that read the Derived runs
+  /// again. It is compared with the last one that was a change, so small steps add up.
+  @inlinable
+  public convenience init(
+    isEqual: @escaping (Value, Value) -> Bool, _ compute: @escaping () -> Value
+  ) {
+    self.init(equality: Equality(isCustom: true, isEqual), compute: compute)
   }
 
   /// The current value, also inside a handler or a batch.
   @inlinable
-  public var value: Value { cell.value(from: source) }
+  public var value: Value {
+    defer { withExtendedLifetime(self) {} }
+    return computed.value
+  }
 
   /// An update from the current value to itself.
   public var latestMessage: Update<Value> {

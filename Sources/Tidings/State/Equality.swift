@@ -1,31 +1,31 @@
-/// Says whether two values are equal. For a type that is not `Equatable`, they never are.
+/// Decides what a Var or a computed value sends (V1).
 @usableFromInline
-package typealias Equality<Value> = (Value, Value) -> Bool
+package struct Equality<Value> {
+  @usableFromInline let areEqual: (Value, Value) -> Bool
+  /// Whether the user gave it, and so vouches that equal values are interchangeable (V7).
+  @usableFromInline let isCustom: Bool
 
-/// The equality of `Value`, found at run time, so that generic and decoding code behave like code
-/// that knows the type (V1).
-@usableFromInline
-package func dynamicEquality<Value>(of type: Value.Type) -> Equality<Value> {
-  guard let witness = Witness<Value>.self as? any EqualityWitness.Type else {
-    return { _, _ in false }
+  @inlinable
+  init(isCustom: Bool = false, _ areEqual: @escaping (Value, Value) -> Bool) {
+    self.areEqual = areEqual
+    self.isCustom = isCustom
   }
-  return witness.equality(of: Value.self)
-}
 
-private enum Witness<Value> {}
+  /// The type's `==`, found at run time, so that generic and decoding code behave like code that
+  /// knows the type. Values that are not `Equatable` are never equal.
+  @usableFromInline
+  package static var dynamic: Equality {
+    (Self.self as? any EqualityWitness.Type)?.equality(of: Value.self) ?? Equality { _, _ in false }
+  }
+}
 
 private protocol EqualityWitness {
   /// `Same` is the witness's own value type, which the caller can't name to the compiler.
   static func equality<Same>(of type: Same.Type) -> Equality<Same>
 }
 
-extension Witness: EqualityWitness where Value: Equatable {
-  static func equality<Same>(of type: Same.Type) -> Equality<Same> {
-    (Box<Value>(areEqual: { $0 == $1 }) as Any as! Box<Same>).areEqual
+extension Equality: EqualityWitness where Value: Equatable {
+  fileprivate static func equality<Same>(of type: Same.Type) -> Equality<Same> {
+    Equality { $0 == $1 } as Any as! Equality<Same>
   }
-}
-
-/// Casting a struct leaves the function in it alone, where casting the function would wrap it.
-private struct Box<Value> {
-  let areEqual: Equality<Value>
 }

@@ -11,52 +11,60 @@ public typealias Var = Variable
 ///
 /// Setting an equal value sends nothing. A value that is not `Equatable` sends every time.
 public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
-  /// Used only through `storage`.
-  @usableFromInline @exclusivity(unchecked) var unguardedStorage: Value
-  @usableFromInline let areEqual: Equality<Value>
-  @usableFromInline @exclusivity(unchecked) var history = ChangeHistory()
+  @usableFromInline
+  struct Tag {
+    /// Nil until the Var is bound, mirrored, journalled or asked for `willChange`.
+    @usableFromInline var links: VariableLinks<Value>?
+    /// Who changed the Var. Its node takes this over when a closure first reads the Var.
+    @usableFromInline var attribution = Attribution()
+    @usableFromInline let hasCustomEquality: Bool
 
-  /// Nil until a computation reads the Var.
-  @usableFromInline @exclusivity(unchecked) var node: VariableNode?
-
-  /// Nil until the Var is bound, mirrored or asked for `willChange`.
-  @usableFromInline @exclusivity(unchecked) var existingLinks: VariableLinks<Value>?
-
-  @usableFromInline @exclusivity(unchecked) var isBeingChanged = false
-
-  /// The stored value. It traps on overlapping access, as Swift's own check would, but that check
-  /// costs a third of a set.
-  @inlinable
-  var storage: Value {
-    @inline(__always) get {
-      if isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
-      return unguardedStorage
-    }
-    @inline(__always) _modify {
-      if isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
-      isBeingChanged = true
-      defer { isBeingChanged = false }
-      yield &unguardedStorage
-    }
+    @inlinable
+    init(hasCustomEquality: Bool) { self.hasCustomEquality = hasCustomEquality }
   }
 
+  /// Must stay the first stored property, and is used only through `storage`.
+  @usableFromInline var fields: GuardedValue<Value, Tag>.Fields
+  @usableFromInline let areEqual: (Value, Value) -> Bool
+
+  @inlinable @inline(__always)
+  var storage: GuardedValue<Value, Tag> { GuardedValue(Place(in: self, after: Channel?.self)) }
+
+  @inlinable @inline(__always)
+  var hasLinks: Bool { storage.tag.links != nil }
+
+  var node: Node? { Node(in: storage.vertex) }
+
   @inlinable
-  init(_ value: Value, areEqual: @escaping Equality<Value>) {
-    unguardedStorage = value
-    self.areEqual = areEqual
+  init(_ value: Value, equality: Equality<Value>) {
+    fields = .init(value, tag: Tag(hasCustomEquality: equality.isCustom))
+    areEqual = equality.areEqual
     super.init()
+    assert(storage.place.holds(&fields))
   }
+
+  deinit { node?.end() }
 
   /// Makes a Var that holds `value`.
   @inlinable
-  public convenience init(_ value: Value) {
-    self.init(value, areEqual: dynamicEquality(of: Value.self))
-  }
+  public convenience init(_ value: Value) { self.init(value, equality: .dynamic) }
 
   /// Makes a Var that holds `value`.
   @inlinable
   public convenience init(_ value: Value) where Value: Equatable {
-    self.init(value, areEqual: { $0 == $1 })
+    self.init(value, equality: Equality { $0 == $1 })
+  }
+
+  /// Makes a Var that holds `value`, and takes a new value for no change if `isEqual` says so.
+  ///
+  /// ```swift
+  /// let selected = Var(person, isEqual: { $0 === $1 })
+  /// ```
+  ///
+  /// Such a value is stored, but nothing is sent, and nothing that read the Var runs again.
+  @inlinable
+  public convenience init(_ value: Value, isEqual: @escaping (Value, Value) -> Bool) {
+    self.init(value, equality: Equality(isCustom: true, isEqual))
   }
 
   /// Makes a Var that holds nil.
@@ -67,16 +75,17 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   public var value: Value {
     get {
       noteRead()
-      return storage
+      defer { withExtendedLifetime(self) {} }
+      return storage.value
     }
     @inline(__always) set { set(newValue) }
     _modify {
       noteRead()
-      if beginChangeInPlace() {
-        defer { finishChangeInPlace(as: nil) }
-        yield &storage
+      if case (true, let held) = beginChangeInPlace(as: nil) {
+        defer { finishChangeInPlace(extending: held, as: nil) }
+        yield &storage.value
       } else {
-        var copy = storage
+        var copy = storage.value
         defer { set(copy) }
         yield &copy
       }
@@ -101,19 +110,9 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   /// Sets the value, naming the author of the update.
   @inlinable @inline(__always)
   public func set(_ newValue: Value, as author: AnyAuthor? = nil) {
-    guard _fastPath(existingLinks == nil && (node == nil || !hasEarlyListeners())) else {
-      return setLinked(newValue, as: author)
-    }
-    let update = Update(exchange(&storage, with: newValue), newValue)
-    if areEqual(update.old, update.new) { return }
-    let sender = history.record(author, default: self)
-    sender { sender in
-      let isTracked = node != nil
-      if isTracked { node?.didChange(by: sender) }
-      if !deliverNow(update, from: nil, default: sender) { publish(update, from: sender) }
-      if isTracked { settleIfOutermost() }
-    }
-    withExtendedLifetime(author) {}
+    guard _fastPath(!hasLinks && !(storage.hasVertex && hasEarlyListeners(at: storage.vertex)))
+    else { return announceAndSet(newValue, as: author) }
+    commit(Update(exchange(&storage.value, with: newValue), newValue), as: author)
   }
 
   /// Changes the value in place, and sends at most one update.
@@ -122,39 +121,53 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   /// tags.modify(as: ann) { $0.append("new") }
   /// ```
   ///
-  /// While nothing observes or tracks the Var, the value is not copied. As with any `inout`,
-  /// `change` must not read this Var, and what it did before throwing stays done.
+  /// The value is copied only if something observes or tracks the Var, and then once in a batch. As
+  /// with any `inout`, `change` must not read this Var, and what it did before throwing stays done.
   @inlinable @discardableResult
   public func modify<Result>(
     as author: AnyAuthor? = nil, _ change: (inout Value) throws -> Result
   ) rethrows -> Result {
     noteRead()
-    if beginChangeInPlace() {
-      defer { finishChangeInPlace(as: author) }
-      return try change(&storage)
+    if case (true, let held) = beginChangeInPlace(as: author) {
+      defer { finishChangeInPlace(extending: held, as: author) }
+      return try change(&storage.value)
     }
-    var copy = storage
+    var copy = storage.value
     defer { set(copy, as: author) }
     return try change(&copy)
   }
 
   @inlinable @inline(__always)
   func noteRead() {
-    if isRecordingReads() {
-      if node == nil { node = VariableNode(history: history) }
-      node?.recordRead()
-    } else if _slowPath(existingLinks != nil) {
-      mirrorRead()
+    switch recordRead(at: storage.vertex) {
+    case .recorded: break
+    case .needsNode: recordFirstRead(at: storage.vertex, after: storage.tag.attribution)
+    case .untracked: if _slowPath(hasLinks) { mirrorRead() }
     }
   }
 }
 
 @usableFromInline
-func trapOnOverlappingAccess(to type: Any.Type) -> Never {
-  fatalError(
-    "Tidings: a Var<\(type)> was read or set while it was being changed in place. Inside modify "
-      + "or an inout call, use the value that you were handed.")
+enum ReadOutcome { case recorded, needsNode, untracked }
+
+@usableFromInline
+func recordRead(at slot: VertexSlot) -> ReadOutcome {
+  guard let reader = Reading.recorder else { return .untracked }
+  guard let node = Node(in: slot) else { return .needsNode }
+  reader.record(node)
+  return .recorded
 }
+
+@usableFromInline
+func recordFirstRead(at slot: VertexSlot, after attribution: Attribution) {
+  let node = Node(.variable)
+  node.state.attribution = attribution
+  slot.fill(with: node.vertex)
+  _ = recordRead(at: slot)
+}
+
+@usableFromInline
+func hasEarlyListeners(at slot: VertexSlot) -> Bool { Node(in: slot)?.hasEarlyListeners == true }
 
 extension Variable: Equatable where Value: Equatable {
   /// Whether two Vars hold equal values.

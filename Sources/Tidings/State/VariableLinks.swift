@@ -1,6 +1,6 @@
 /// Shows a Var's reads and changes to another tracking system.
 package protocol VariableMirror: AnyObject {
-  /// Called for a read that no computation of ours records.
+  /// Called for a read that no closure of ours makes.
   func didRead()
   func willChange()
   func didChange()
@@ -9,99 +9,73 @@ package protocol VariableMirror: AnyObject {
 /// What few Vars have, kept apart so that the others pay for none of it.
 @usableFromInline
 final class VariableLinks<Value> {
-  @exclusivity(unchecked) var willChange: Messenger<Update<Value>>?
-  @exclusivity(unchecked) var mirror: (any VariableMirror)?
-  @exclusivity(unchecked) var partners: [BindingPartner<Value>] = []
+  var willChange: Messenger<Update<Value>>?
+  var mirror: (any VariableMirror)?
+  var journal: ((Update<Value>, AnyAuthor) -> Void)?
+  var partners: [BindingPartner<Value>] = []
   /// The last search of a bound group that reached this Var.
-  @exclusivity(unchecked) var lastVisit: UInt64 = 0
+  var lastVisit: UInt64 = 0
+
+  var needsOldValue: Bool {
+    journal != nil || willChange?.existingChannel?.isObserved == true
+      || partners.contains { $0.variable != nil }
+  }
 }
 
-/// The full path of a change: announce, store, publish.
+/// What happens before and after the commit of a Var that has links or early listeners.
 extension Variable {
+  var existingLinks: VariableLinks<Value>? { storage.tag.links }
+
   var links: VariableLinks<Value> {
     if let existingLinks { return existingLinks }
     let links = VariableLinks<Value>()
-    existingLinks = links
+    storage.tag.links = links
     return links
   }
 
   package func mirror(to mirror: any VariableMirror) { links.mirror = mirror }
 
-  @usableFromInline
-  func mirrorRead() { existingLinks?.mirror?.didRead() }
-
-  @usableFromInline
-  func setLinked(_ newValue: Value, as explicitAuthor: AnyAuthor?) {
-    let author = ThreadState.author(explicitAuthor, default: self).object
-    guard links.partners.isEmpty else { return setBoundGroup(newValue, as: author) }
-    let isAnnounced = announce(newValue, from: author)
-    // A handler of the announcement may have bound this Var.
-    if isAnnounced && !links.partners.isEmpty { return store(newValue, in: boundGroup, as: author) }
-    let update = Update(exchange(&storage, with: newValue), newValue)
-    if commit(update, from: author) { publish(update, from: author) }
-    if isAnnounced { links.mirror?.didChange() }
-    settleIfOutermost()
+  /// Has `journal` called with each change as it is committed, in a batch too, and before any
+  /// handler. It must not change anything.
+  package func setJournal(_ journal: ((Update<Value>, AnyAuthor) -> Void)?) {
+    _ = exchange(&links.journal, with: journal)
   }
 
-  /// Tells those who listen before a change, and says whether there were any. They run user code,
-  /// which may change the Var again.
-  func announce(_ newValue: Value, from author: AnyAuthor) -> Bool {
-    let links = links
-    let willChange = links.willChange?.existingChannel
-    guard willChange != nil || links.mirror != nil || hasEarlyListeners(),
-      !areEqual(storage, newValue)
-    else { return false }
-    willChange?.send(Update(storage, newValue), from: author, despiteBatch: true)
-    links.mirror?.willChange()
-    node?.dependency.willChange(by: author)
-    return true
-  }
-
-  /// Invalidates dependents if the stored `update` is a change, and says whether it is.
-  func commit(_ update: Update<Value>, from author: AnyAuthor) -> Bool {
-    if areEqual(update.old, update.new) { return false }
-    history.record(author)
-    node?.didChange(by: author)
-    return true
-  }
-
-  /// Sends `update`, or in a batch merges it with the one before (V4).
   @usableFromInline
-  func publish(_ update: Update<Value>, from author: AnyAuthor) {
-    guard let channel = existingChannel, channel.isObserved else { return }
-    let thread = ThreadState.current
-    guard thread.batch.nesting > 0 else { return channel.send(update, from: author) }
-    if let last = channel.mergeCandidate as? Waiting<Update<Value>>, last.author === author {
-      let replaced = exchange(&last.message, with: Update(last.message.old, update.new))
-      last.isVoid = areEqual(replaced.old, update.new)
+  func writeJournal(_ update: Update<Value>, by author: AnyAuthor) {
+    existingLinks?.journal?(update, author)
+  }
+
+  @usableFromInline
+  func mirrorRead() { if Reading.running == nil { existingLinks?.mirror?.didRead() } }
+
+  @usableFromInline
+  func mirrorChange() { existingLinks?.mirror?.didChange() }
+
+  @usableFromInline
+  func announceAndSet(_ newValue: Value, as explicitAuthor: AnyAuthor?) {
+    let author = Transaction.current.author(explicitAuthor, default: self).object
+    var isBound: Bool { existingLinks?.partners.isEmpty == false }
+    if isBound {
+      for variable in boundGroup { variable.announce(newValue, from: author) }
     } else {
-      let message = Waiting(update, from: author, sentAt: Moment.now, on: channel)
-      channel.enqueue(message, isHeld: true, on: thread)
-      if !thread.hasRunAway { channel.mergeCandidate = message }
+      announce(newValue, from: author)
     }
+    // A handler of the announcement may have bound or unbound this Var.
+    if isBound { return store(newValue, in: boundGroup, as: author) }
+    commit(Update(exchange(&storage.value, with: newValue), newValue), as: author)
   }
 
-  /// Starts a change in place if nobody needs the old value (V2), and says whether it did.
-  @usableFromInline
-  func beginChangeInPlace() -> Bool {
-    if needsOldValue { return false }
-    guard let mirror = existingLinks?.mirror else { return true }
-    mirror.willChange()
-    return !needsOldValue
-  }
-
-  @usableFromInline
-  func finishChangeInPlace(as author: AnyAuthor?) {
-    let sender = history.record(author, default: self)
-    node?.didChange(by: sender.object)
-    existingLinks?.mirror?.didChange()
-    withExtendedLifetime(author) {}
-  }
-
-  private var needsOldValue: Bool {
-    if existingChannel?.isObserved == true || node?.dependency.hasDependents == true { return true }
-    guard let links = existingLinks else { return false }
-    return links.willChange?.existingChannel?.isObserved == true
-      || links.partners.contains { $0.variable != nil }
+  /// Tells those who listen before a change. They run user code, which may change the Var again.
+  func announce(_ newValue: Value, from author: AnyAuthor) {
+    let (willChange, mirror) = (existingLinks?.willChange?.existingChannel, existingLinks?.mirror)
+    guard willChange != nil || mirror != nil || node?.hasEarlyListeners == true else { return }
+    if !areEqual(storage.value, newValue) {
+      willChange?.send(Update(storage.value, newValue), from: author, despiteBatch: true)
+      mirror?.willChange()
+    } else if node?.hasEarlyListeners != true || !canTellApart(storage.value, newValue) {
+      return
+    }
+    node?.willChange()
   }
 }

@@ -5,7 +5,7 @@ final class Relay<Input, Output> {
   private final class Outlet {
     let channel: Channel
     /// When the origin sent the message that is passing through, if one is.
-    @exclusivity(unchecked) var moment: UInt64?
+    var moment: UInt64?
 
     init(_ channel: Channel) { self.channel = channel }
   }
@@ -27,11 +27,16 @@ final class Relay<Input, Output> {
     self.keepsMoment = keepsMoment
     outlet = Outlet(source.channel)
     let borrowed = Borrowed(source)
-    source.channel.prepareFeed = { origin(borrowed.object)?.channel }
+    source.channel.origin = { origin(borrowed.object)?.channel }
     connect(to: origin(source))
   }
 
   deinit { observation?.cancel() }
+
+  /// Whether this relay's source is `other`, or among its origins.
+  func feeds(_ other: Messenger<Input>?) -> Bool {
+    other?.existingChannel?.withOrigins.contains { $0 === outlet.channel } == true
+  }
 
   /// Stops observing the previous origin, and observes `origin` if there is one.
   func connect(to origin: Messenger<Input>?) {
@@ -39,7 +44,7 @@ final class Relay<Input, Output> {
     guard let origin else { return }
     let (outlet, keepsMoment) = (outlet, keepsMoment)
     let handler = step.connect { message, author in
-      outlet.channel.send(message, from: author, sentAt: outlet.moment.take() ?? Moment.now)
+      outlet.channel.send(message, from: author, sentAt: outlet.moment.take() ?? .max)
     }
     let handle = ObservationHandle()
     observation = handle
@@ -48,6 +53,6 @@ final class Relay<Input, Output> {
       handler(message, author)
       outlet.moment = nil
     }
-    origin.channel.add(handle, ownedBy: nil, handler: timed)
+    origin.channel.add(handle, ownedBy: nil, handler: timed, earliest: outlet.channel.now)
   }
 }

@@ -7,10 +7,12 @@ public class TransformSource<Origin: MessageSource, Message>: Messenger<Message>
   /// Nil only in `deinit`, which releases a long chain of transforms without recursion.
   private var heldOrigin: Origin?
 
-  /// The source that is transformed. Replacing it keeps all observers and sends nothing.
+  /// The source that is transformed. Replacing it keeps all observers and sends nothing. An origin
+  /// that this source feeds is refused, and reports `.cycle`.
   public final var origin: Origin {
     get { heldOrigin! }
     set {
+      if relay?.feeds(newValue.messenger) == true { return reportRingOfOrigins(in: Self.self) }
       if exchange(&heldOrigin, with: newValue) !== newValue {
         relay?.connect(to: newValue.messenger)
       }
@@ -106,9 +108,16 @@ public final class Cache<Origin: MessageSource, Wrapped>: TransformSource<Origin
 public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
   private var relay: Relay<Origin.Message, Origin.Message>?
 
-  /// The source that is passed on, or nil once it has died. It can be replaced.
+  /// The source that is passed on, or nil once it has died. It can be replaced, but not by one that
+  /// this source feeds: that reports `.cycle`.
   public weak var origin: Origin? {
-    didSet { if origin == nil || origin !== oldValue { relay?.connect(to: origin?.messenger) } }
+    didSet {
+      if relay?.feeds(origin?.messenger) == true {
+        origin = oldValue
+        return reportRingOfOrigins(in: Self.self)
+      }
+      if origin == nil || origin !== oldValue { relay?.connect(to: origin?.messenger) }
+    }
   }
 
   /// Makes a source that passes on the messages of `origin` for as long as that lives.
@@ -117,4 +126,11 @@ public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
     super.init()
     relay = Relay(Step { next in next }, into: self) { $0.origin?.messenger }
   }
+}
+
+private func reportRingOfOrigins(in type: Any.Type) {
+  Diagnostics.report(
+    .cycle,
+    "a \(type) was given an origin that it feeds itself, so the old origin stays. To make a loop on "
+      + "purpose, send from a handler.")
 }

@@ -3,20 +3,32 @@
 ///
 /// Invariant: each place that stores one says what keeps the object alive.
 @usableFromInline
-package struct Borrowed<Object: AnyObject> {
+package struct Borrowed<Object: AnyObject>: Equatable {
   @usableFromInline let reference: Unmanaged<Object>
 
   @inlinable @inline(__always)
   package init(_ object: Object) { reference = .passUnretained(object) }
 
-  @inline(__always)
-  init(at address: UnsafeMutableRawPointer) { reference = .fromOpaque(address) }
+  @inlinable @inline(__always)
+  init(at address: UnsafeRawPointer) { reference = .fromOpaque(address) }
+
+  /// Borrows the first stored property of a root class, which must have type `Object?`.
+  @inlinable @inline(__always)
+  init?(firstFieldOf owner: AnyObject) {
+    let field = _getUnsafePointerToStoredProperties(owner)
+    guard let address = field.load(as: UnsafeRawPointer?.self) else { return nil }
+    self.init(at: address)
+  }
+
+  @inlinable @inline(__always)
+  package static func == (lhs: Self, rhs: Self) -> Bool { lhs.address == rhs.address }
 
   /// An ordinary, counted reference.
   @inlinable @inline(__always)
   package var object: Object { reference.takeUnretainedValue() }
 
-  var address: UInt { UInt(bitPattern: reference.toOpaque()) }
+  @inlinable @inline(__always)
+  package var address: UInt { UInt(bitPattern: reference.toOpaque()) }
 
   @inlinable @inline(__always)
   func callAsFunction<Result>(_ body: (Object) -> Result) -> Result {
@@ -24,17 +36,19 @@ package struct Borrowed<Object: AnyObject> {
   }
 }
 
-/// The address of the first stored property of a root class, which must have type `Field`.
-///
-/// Unlike `&object.field`, this opens no exclusive access, so threads can share the field.
-@inline(__always)
-func firstField<Field>(of object: AnyObject, as type: Field.Type) -> UnsafeMutablePointer<Field> {
-  _getUnsafePointerToStoredProperties(object).assumingMemoryBound(to: type)
+/// The size of what precedes an object's stored properties: its type and its reference counts.
+@inlinable @inline(__always)
+var objectHeaderSize: Int { 2 * MemoryLayout<Int>.size }
+
+/// The address of the first stored property of a root class. Unlike `&object.field`, this opens no
+/// exclusive access, so threads can share the field.
+@inlinable @inline(__always)
+func firstField(of object: AnyObject) -> UnsafeMutableRawPointer {
+  _getUnsafePointerToStoredProperties(object)
 }
 
-/// The inverse of `firstField(of:as:)`.
+/// The inverse of `firstField(of:)`.
 @inline(__always)
-func object<Object: AnyObject>(withFirstField field: UnsafeMutableRawPointer) -> Unmanaged<Object> {
-  // An object's header is its type and its reference counts, one word each.
-  .fromOpaque(field - 2 * MemoryLayout<Int>.size)
+func object(withFirstField field: UnsafeMutableRawPointer) -> Unmanaged<AnyObject> {
+  .fromOpaque(field - objectHeaderSize)
 }

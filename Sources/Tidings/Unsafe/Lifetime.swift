@@ -5,7 +5,7 @@
 final class Lifetime: @unchecked Sendable {
   private var word: UInt64 = 0
 
-  private var flag: AtomicWord { AtomicWord(at: firstField(of: self, as: UInt64.self)) }
+  private var flag: AtomicWord { AtomicWord(at: firstField(of: self)) }
 
   var hasEnded: Bool { withExtendedLifetime(self) { flag.value != 0 } }
 

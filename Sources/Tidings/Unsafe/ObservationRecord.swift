@@ -6,6 +6,7 @@
 ///
 /// Threads share the fields, so read and assign them, and never pass one `inout`: Thread Sanitizer
 /// takes that for an access to the whole record.
+@usableFromInline
 struct ObservationRecord: Equatable {
   struct Links {
     var previous: ObservationRecord?
@@ -17,6 +18,13 @@ struct ObservationRecord: Equatable {
     var flags: UInt64 = 0
     /// Must stay second; see `handler`.
     private var handler = HandlerSlot.Content()
+    /// Must stay third; see `reportsRuns(in:)`. It belongs to the source's isolation domain.
+    var reportsRuns = true
+    /// Each is guarded by its list's lock. The first turns false as soon as the record has ended.
+    var isInSource = false
+    var isInReceiver = false
+    /// Set with the handler.
+    var shape = HandlerSlot.Shape.plain
     /// Messages sent before this moment are not for this observation (D3).
     var start: UInt64 = 0
     /// Guarded by the source's lock, or by the source's being in a delivery.
@@ -30,9 +38,6 @@ struct ObservationRecord: Equatable {
     var nextEnded: ObservationRecord?
     /// Released together with the handler. Guarded by the source's lock.
     var attachment: AnyObject?
-    /// Each is guarded by its list's lock. The first turns false as soon as the record has ended.
-    var isInSource = false
-    var isInReceiver = false
   }
 
   enum Flag {
@@ -44,7 +49,7 @@ struct ObservationRecord: Equatable {
   private let address: UnsafeMutableRawPointer
 
   @inline(__always)
-  init(heldBy holder: AnyObject) { address = _getUnsafePointerToStoredProperties(holder) }
+  init(heldBy holder: AnyObject) { address = firstField(of: holder) }
 
   @inline(__always)
   var fields: UnsafeMutablePointer<Fields> { address.assumingMemoryBound(to: Fields.self) }
@@ -59,6 +64,24 @@ struct ObservationRecord: Equatable {
 
   @inline(__always)
   var holder: Unmanaged<AnyObject> { object(withFirstField: address) }
+
+  /// The holder, which the caller knows to be a `Holder`.
+  @inline(__always)
+  func borrowedHolder<Holder: AnyObject>() -> Borrowed<Holder> { Borrowed(at: holder.toOpaque()) }
+
+  @inline(__always) var shape: HandlerSlot.Shape { fields.pointee.shape }
+
+  @inline(__always)
+  var reportsRuns: Bool {
+    get { fields.pointee.reportsRuns }
+    nonmutating set { fields.pointee.reportsRuns = newValue }
+  }
+
+  /// `reportsRuns`, for code that is inlined into other modules.
+  @inlinable @inline(__always)
+  static func reportsRuns(in holder: AnyObject) -> Bool {
+    firstField(of: holder).load(fromByteOffset: 8 + MemoryLayout<() -> Void>.size, as: Bool.self)
+  }
 
   var isActive: Bool { flags.value & Flag.ended == 0 }
 
@@ -75,8 +98,12 @@ struct ObservationRecord: Equatable {
   }
 
   /// Links the record, once, in the source's isolation domain.
-  func begin(in source: SourceList, ownedBy receiver: ReceiverList?) {
-    fields.pointee.start = Moment.next()
+  func begin<Message>(
+    at start: UInt64, in source: SourceList, ownedBy receiver: ReceiverList?,
+    calling function: ObservationHandler<Message>
+  ) {
+    fields.pointee.shape = handler.store(function)
+    fields.pointee.start = start
     fields.pointee.source = source
     fields.pointee.receiver = receiver
     // The source goes first: other threads can find and end the record once the receiver has it.

@@ -4,21 +4,19 @@ internal import CTidings
 ///
 /// Invariant: whoever holds one keeps the memory at `address` alive, and all access goes through
 /// this type.
-package struct AtomicWord: @unchecked Sendable {
+struct AtomicWord: @unchecked Sendable {
   private let address: UnsafeMutablePointer<UInt64>
 
   init(at address: UnsafeMutableRawPointer) {
     self.address = address.assumingMemoryBound(to: UInt64.self)
   }
 
-  /// Makes a word that starts at zero and is never freed, for a `static let`.
-  package static func permanent() -> AtomicWord {
-    let address = UnsafeMutablePointer<UInt64>.allocate(capacity: 1)
-    address.initialize(to: 0)
-    return AtomicWord(at: address)
-  }
+  /// The two words that the process has from its start, both zero at first.
+  enum Global: Int32 { case epoch, overlap }
 
-  package var value: UInt64 { tidings_load(address) }
+  init(_ word: Global) { address = tidings_word(word.rawValue) }
+
+  var value: UInt64 { tidings_load(address) }
 
   func store(_ value: UInt64) { tidings_store(address, value) }
 
@@ -32,21 +30,19 @@ package struct AtomicWord: @unchecked Sendable {
 
   /// Adds `amount` and returns the new value.
   @discardableResult
-  package func add(_ amount: Int64) -> UInt64 { tidings_add(address, UInt64(bitPattern: amount)) }
+  func add(_ amount: Int64) -> UInt64 { tidings_add(address, UInt64(bitPattern: amount)) }
 
   /// Stores `value` if the word holds `expected`, and says whether it did.
   func replace(_ expected: UInt64, with value: UInt64) -> Bool {
     tidings_replace(address, expected, value)
   }
-}
 
-/// A process-wide logical clock. It orders observations and changes even when their actor moves
-/// between threads.
-package enum Moment {
-  package static var now: UInt64 { AtomicWord(at: tidings_moment()).value }
+  /// Uses the word as a lock that is held for a few pointer moves, at half a mutex's cost.
+  @inline(__always)
+  func latch() { if _slowPath(!replace(0, with: 1)) { tidings_wait_for_latch(address) } }
 
-  /// A moment later than every one read so far, and unique to this call. It is at least 2.
-  package static func next() -> UInt64 { AtomicWord(at: tidings_moment()).add(1) }
+  @inline(__always)
+  func unlatch() { store(0) }
 }
 
 /// The lock that guards an address, taken from a fixed table of mutexes.
@@ -81,17 +77,31 @@ package func withLock<Result>(_ object: AnyObject, _ body: () -> Result) -> Resu
   Lock(object).callAsFunction(body)
 }
 
-/// One pointer for each thread.
-enum ThreadSlot {
-  @inline(__always)
-  static var pointer: UnsafeMutableRawPointer? { tidings_thread_state() }
+/// State of which each thread has its own. No two types may name the same slot.
+package protocol PerThread {
+  static var slot: ThreadSlot { get }
+  init()
+}
 
-  /// Fills this thread's slot with `object`, which is released when the thread exits.
-  static func fill(with object: AnyObject) -> UnsafeMutableRawPointer {
-    let pointer = Unmanaged.passRetained(object).toOpaque()
-    tidings_set_thread_state(pointer) { Unmanaged<AnyObject>.fromOpaque($0).release() }
-    return pointer
+package enum ThreadSlot: Int32 { case teardown, transaction, reading, bridge }
+
+extension PerThread {
+  /// This thread's state, which lives until the thread exits. Don't keep it across an `await`.
+  @inline(__always)
+  package static var current: Place<Self> {
+    Place(inObjectAt: tidings_thread_state(slot.rawValue) ?? install())
   }
+
+  @inline(never)
+  private static func install() -> UnsafeMutableRawPointer {
+    let box = Unmanaged.passRetained(Box(Self())).toOpaque()
+    tidings_set_thread_state(slot.rawValue, box, releaseObject)
+    return box
+  }
+}
+
+private func releaseObject(at address: UnsafeMutableRawPointer) {
+  Unmanaged<AnyObject>.fromOpaque(address).release()
 }
 
 /// Whether the `deinit` of `object` has begun, so that no reference to it may be kept.

@@ -1,0 +1,136 @@
+/// The push side of the graph. Marking runs no user code.
+extension Node {
+  /// Records that this Var or property has changed, and marks everything downstream as stale.
+  @inline(__always)
+  package func didChange(_ change: Change, in transaction: Transaction) {
+    transaction.state.clock.tick()
+    var notice = guarded {
+      state.version &+= 1
+      if change.address != 0 { state.attribution.record(change.address, in: transaction) }
+      // Each read leaves a stamp, so without one all dependents still know what they were told.
+      if vertex.stamp.value != 0 {
+        vertex.stamp.store(0)
+        state.notice.withdraw()
+      }
+      return state.notice
+    }
+    guard notice.add(change) else { return }
+    let version = guarded { state.version }
+    if vertex.hasDependents { spread(change, in: transaction) }
+    // Only now, since another thread's change must not rely on a walk that is still under way.
+    guarded { if state.version == version { state.notice = notice } }
+  }
+
+  /// Makes a tracker's closure run again, because of a change that the graph did not see.
+  package func force(after change: Change) {
+    guarded { state.mustRun = true }
+    markShared([Held(self)], after: change)
+  }
+
+  /// Marks this computed node, and everything downstream, as stale.
+  @inline(never)
+  func mark(after change: Change, in transaction: Transaction) {
+    if state.isShared { return markShared([Held(self)], after: change) }
+    if hear(change, in: transaction) { spread(change, in: transaction) }
+  }
+
+  /// A node that may have ended since it was found.
+  struct Held {
+    let node: Node
+    let memory: AnyObject
+
+    init(_ node: Node) { (self.node, memory) = (node, node.memory) }
+  }
+
+  private func spread(_ change: Change, in transaction: Transaction) {
+    var shared: [Held] = []
+    vertex.walkDependents { vertex in
+      let node = Node(vertex)
+      if _fastPath(!node.state.isShared) { return node.hear(change, in: transaction) }
+      shared.append(Held(node))
+      return false
+    }
+    if _slowPath(!shared.isEmpty) { markShared(shared, after: change) }
+  }
+
+  /// Marks a Derived's node, and says whether its dependents must hear of the change too.
+  @inline(__always)
+  private func hear(_ change: Change, in transaction: Transaction) -> Bool {
+    guard state.notice.add(change) else { return false }
+    state.isStale = true
+    if state.isWatched, let watcher = state.watcher {
+      watcher { $0.hear(change, in: transaction) }
+    }
+    return true
+  }
+
+  /// Several threads may mark these nodes at once, so this walk holds one latch at a time.
+  @inline(never)
+  private func markShared(_ first: consuming [Held], after change: Change) {
+    var reached = first
+    var due: [any Scheduler] = []
+    var index = 0
+    while index < reached.count {
+      let node = reached[index].node
+      index += 1
+      node.guarded {
+        guard !node.vertex.hasEnded, node.state.notice.add(change) else { return }
+        node.state.isStale = true
+        node.vertex.forEachDependent { reached.append(Held(Node($0.target))) }
+        if node.state.isWatched, let scheduler = node.scheduler { due.append(scheduler) }
+      }
+    }
+    for scheduler in due { scheduler.didBecomeStale(after: change) }
+  }
+
+  /// Lets the next change through again, although this stale node has not acted on the last.
+  package func rearm() {
+    walkInputs { node in
+      node.guarded {
+        defer { node.state.notice.withdraw() }
+        return node.state.notice.isGiven
+      }
+    }
+  }
+
+  // MARK: Before a change
+
+  // A flag leads from each Var or property to the `withTracking` calls that wait for it. No other
+  // source pays for them.
+
+  /// Has this node's scheduler told before anything upstream changes.
+  package func listenEarly() {
+    var isFirst = true
+    walkInputs { node in
+      defer { isFirst = false }
+      return node.vertex.setFlagged(true) || isFirst
+    }
+  }
+
+  @inline(__always) var hasEarlyListeners: Bool { vertex.isFlagged }
+
+  /// Tells the early listeners downstream, which run user code, that a change is coming.
+  package func willChange() {
+    guard vertex.isFlagged else { return }
+    var reached = [Held(self)]
+    var listeners: [any Scheduler] = []
+    var index = 0
+    while index < reached.count {
+      let node = reached[index].node
+      index += 1
+      guard node.vertex.setFlagged(false) else { continue }
+      node.vertex.latched {
+        node.vertex.forEachDependent { reached.append(Held(Node($0.target))) }
+        if !node.vertex.hasEnded, let scheduler = node.scheduler { listeners.append(scheduler) }
+      }
+    }
+    for listener in listeners { listener.willChange() }
+  }
+
+  /// Has the node's inputs hold `owner`, so that it lives for as long as any of them can change.
+  package func haveInputsHold(_ owner: AnyObject) {
+    guard vertex.lease() else { return }
+    vertex.haveInputsHold(owner)
+    vertex.endLease()
+  }
+}

@@ -1,0 +1,121 @@
+/// The pull side of the graph: running only what has changed.
+extension Node {
+  /// Brings a Derived or tracker up to date, and makes it an input of the closure that is running.
+  /// Returns false if it is being computed already, and so has read itself.
+  @inline(__always)
+  func read() -> Bool {
+    let isCycle = state.isRefreshing
+    refresh()
+    guard let reader = Reading.recorder, reader != self, reader.isShared || !isShared else {
+      return !isCycle
+    }
+    reader.record(self)
+    // It changed one of its own inputs, and has told only those who had read it by then.
+    if _slowPath(isStale) && !isCycle {
+      let transaction = Transaction.current
+      reader.mark(after: Change(.variable, by: nil, in: transaction), in: transaction)
+    }
+    return !isCycle
+  }
+
+  /// Runs the closure if anything it read has changed. The caller keeps the node from ending.
+  @inline(__always)
+  package func refresh() { if isStale && !state.isRefreshing { checkAndRun() } }
+
+  /// Refreshes inputs in the order they were read, and stops at the first that changed: the closure
+  /// may no longer read the rest. The way back is kept in the nodes, so depth costs no stack.
+  @inline(never)
+  private func checkAndRun() {
+    // Messages that closures send are held, so that no handler sees the graph half updated.
+    let transaction = Transaction.current
+    transaction.hold()
+    var node = self
+    var mustRun = node.beginRefresh()
+    var next = node.vertex.firstInput
+    while true {
+      if !mustRun, let edge = next {
+        let source = Node(edge.source)
+        if source.state.isComputed {
+          let isStale = source.isStale
+          if source.state.isRefreshing || (isStale ? !edge.source.lease() : edge.source.hasEnded) {
+            // This is a cycle, or the input has died. Running finds out what that means.
+            mustRun = true
+            continue
+          }
+          if isStale {
+            edge.source.caller = edge
+            (node, mustRun, next) = (source, source.beginRefresh(), edge.source.firstInput)
+            continue
+          }
+        }
+        (mustRun, next) = (node.hasNews(on: edge, in: transaction), edge.nextInput)
+      } else {
+        if mustRun { node.run(in: transaction) }
+        node.state.isRefreshing = false
+        guard node != self, let edge = node.vertex.caller else { break }
+        node.vertex.endLease()
+        node = Node(edge.target)
+        (mustRun, next) = (node.hasNews(on: edge, in: transaction), edge.nextInput)
+      }
+    }
+    transaction.releaseHold()
+  }
+
+  /// Marks the node as fresh and refreshing, and returns whether it must run regardless.
+  @inline(__always)
+  private func beginRefresh() -> Bool {
+    guarded {
+      (state.isStale, state.isRefreshing) = (false, true)
+      state.notice.withdraw()
+      return exchange(&state.mustRun, with: false)
+    }
+  }
+
+  /// Whether an input, which is up to date, has changed since this node read it.
+  @inline(__always)
+  private func hasNews(on edge: Edge<State>, in transaction: Transaction) -> Bool {
+    let source = Node(edge.source)
+    if source.guarded({ source.state.version }) != edge.version { return true }
+    // A result may be the same because one author undid what another did, and that counts (V6).
+    return see(source, stamp: 1, in: transaction) != edge.version
+  }
+
+  /// Notes that this node has seen `source`, and returns the version that it saw.
+  @inline(__always)
+  private func see(_ source: Node, stamp: UInt64, in transaction: Transaction) -> UInt64 {
+    let (version, attribution) = source.guarded {
+      if stamp != 1 || source.vertex.stamp.value == 0 { source.vertex.stamp.store(stamp) }
+      return (source.state.version, source.state.attribution)
+    }
+    guarded { state.attribution.merge(attribution, on: transaction.thread) }
+    return version
+  }
+
+  @inline(__always)
+  private func run(in transaction: Transaction) {
+    let reading = Reading.current
+    let run = Reading.Run(
+      node: self, stamp: transaction.state.clock.tick(), depth: transaction.state.depth)
+    let outer = exchange(&reading.state.run, with: run)
+    vertex.beginReading()
+    let isChanged = vertex.perform(.run)
+    reading.state.run = outer
+    vertex.dropUnreadInputs()
+    if isChanged { guarded { state.version &+= 1 } }
+    // It may have read something new.
+    if _slowPath(hasEarlyListeners) { listenEarly() }
+  }
+
+  /// Makes `source` an input of this node, whose closure is running.
+  @inline(__always)
+  package func record(_ source: Node) {
+    let stamp = Reading.current.state.run.stamp
+    if source.vertex.stamp.value != stamp { recordFirstRead(of: source, stamp: stamp) }
+  }
+
+  @inline(never)
+  private func recordFirstRead(of source: Node, stamp: UInt64) {
+    let edge = vertex.read(source.vertex)
+    edge.version = see(source, stamp: stamp, in: .current)
+  }
+}

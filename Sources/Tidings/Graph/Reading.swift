@@ -1,0 +1,59 @@
+/// Runs `body` so that what it reads is no dependency of the enclosing `Derived`, tracker or tracked
+/// body.
+///
+/// ```swift
+/// let label = Derived { "\(count.value) \(withoutTracking { unit.value })" }  // Follows count.
+/// ```
+///
+/// That covers Vars, Deriveds, trackers, and `@Tracked` and registrar properties. Observation gives
+/// no way to hide the read of an `@Observable` property from a tracker.
+public func withoutTracking<Result>(_ body: () throws -> Result) rethrows -> Result {
+  let reading = Reading.current
+  let outer = exchange(&reading.state.run.isMuted, with: true)
+  defer { reading.state.run.isMuted = outer }
+  return try body()
+}
+
+/// Which closure's reads this thread is recording.
+package struct Reading: PerThread {
+  package static var slot: ThreadSlot { .reading }
+
+  struct Run {
+    var node: Node?
+    /// Unique to the run. A source that has it has been read already.
+    var stamp: UInt64 = 0
+    /// Handlers that the closure triggers run deeper, so their reads are not its own (V5).
+    var depth = 0
+    var isMuted = false
+  }
+
+  var run = Run()
+
+  package init() {}
+
+  /// The node whose closure the caller is in.
+  @inline(__always)
+  package static var running: Node? {
+    let run = current.state.run
+    return run.node != nil && run.depth == Transaction.current.state.depth ? run.node : nil
+  }
+
+  /// That node, unless the caller is in `withoutTracking`.
+  @inline(__always)
+  package static var recorder: Node? { isMuted ? nil : running }
+
+  @inline(__always)
+  package static var isMuted: Bool { current.state.run.isMuted }
+
+  /// Runs `body` as if no closure were running.
+  package static func apart(_ body: () -> Void) {
+    let outer = exchange(&current.state.run, with: Run())
+    body()
+    current.state.run = outer
+  }
+}
+
+/// Ends the recording of the closure that has just returned. What follows, such as `==` and an old
+/// value's `deinit`, is no part of it.
+@usableFromInline
+package func stopRecordingReads() { Reading.current.state.run.node = nil }

@@ -1,0 +1,119 @@
+/// The value of a `Derived` or a tracker, and the updates that it sends. It is inlinable, so that it
+/// is specialised for each value type.
+///
+/// Its owner must `end` it, and stay alive while using it.
+@usableFromInline
+package struct Computed<Value> {
+  @usableFromInline
+  struct Values {
+    @usableFromInline var latest: Value?
+    /// What observers last heard, or started from. Nil while there are none.
+    @usableFromInline var announced: Value?
+    /// The last result that counted as a change. A custom equality compares with that, so that
+    /// small steps add up.
+    @usableFromInline var anchor: Value?
+    @usableFromInline var hasChanged = false
+    @usableFromInline var outlet: Outlet?
+
+    @inlinable
+    init() {}
+  }
+
+  @usableFromInline package let node: Node
+  /// The node's body holds them.
+  @usableFromInline let values: Place<Values>
+
+  @inlinable @inline(__always)
+  package init(_ node: Node, equality: Equality<Value>, compute: @escaping () -> Value) {
+    let box = Box(Values())
+    self.node = node
+    values = box.place
+    node.setBody { [self] request in
+      defer { withExtendedLifetime(box) {} }
+      if request == .run { return store(compute(), equality) }
+      announce(request, equality)
+      return false
+    }
+  }
+
+  /// Sends updates through `channel`, in the name of `source` if in nobody else's.
+  package func feed(_ channel: Channel, of source: AnyObject, scheduler: (any Scheduler)? = nil) {
+    values.state.outlet = Outlet(node, channel, source: source, scheduler: scheduler)
+  }
+
+  package var outlet: Outlet? { values.state.outlet }
+
+  /// The current value, as a dependency of whatever closure is running.
+  @inlinable @inline(__always)
+  package var value: Value {
+    if _slowPath(!prepareForRead(node)) {
+      reportCycle(in: Value.self, hasValue: values.state.latest != nil)
+    }
+    return values.state.latest!
+  }
+
+  /// Keeps a new result, and says whether readers must run again (V7).
+  @inlinable @inline(__always)
+  func store(_ new: Value, _ equality: Equality<Value>) -> Bool {
+    stopRecordingReads()
+    guard let old = exchange(&values.state.latest, with: new) else {
+      #if DEBUG
+        reportIfNothingWasRead(by: node, Value.self)
+      #endif
+      if equality.isCustom { values.state.anchor = new }
+      return true
+    }
+    if _slowPath(equality.isCustom) {
+      if equality.areEqual(values.state.anchor ?? old, new) { return false }
+      _ = exchange(&values.state.anchor, with: new)
+    } else if equality.areEqual(old, new) {
+      return !areInterchangeable(old, new)
+    }
+    values.state.hasChanged = true
+    return true
+  }
+
+  @inlinable @inline(__always)
+  func announce(_ request: Request, _ equality: Equality<Value>) {
+    let outlet = Borrowed(values.state.outlet!)
+    if _slowPath(!outlet { $0.isObserved }) {
+      _ = values.state.announced.take()
+      guard outlet({ $0.reset(for: request) }) else { return }
+    }
+    let author = outlet { $0.refresh(for: request) }
+    let isNews = exchange(&values.state.hasChanged, with: false)
+    let (old, new) = (values.state.announced, values.state.latest)
+    if let old, let new, isNews, !equality.areEqual(old, new) {
+      values.state.announced = new
+      let update = Update(old, new)
+      if !outlet({ $0.deliverNow(update, from: author, for: request) }) {
+        outlet { $0.sendLater(update, from: author, for: request) }
+      }
+    } else if old == nil || !equality.isCustom {
+      values.state.announced = new
+    }
+    withExtendedLifetime(old) {}
+    if request == .flush { outlet { $0.sendOwedUpdates() } }
+  }
+}
+
+@usableFromInline
+func prepareForRead(_ node: Node) -> Bool { node.read() }
+
+@usableFromInline
+func reportCycle(in type: Any.Type, hasValue: Bool) {
+  let explanation =
+    "a computed \(type) read itself, directly or through others. Remove that read, or keep the "
+    + "earlier value in a Var."
+  guard hasValue else { fatalError(Diagnostic(.cycle, explanation).description) }
+  Reading.apart { Diagnostics.report(.cycle, explanation) }
+}
+
+@usableFromInline
+func reportIfNothingWasRead(by node: Node, _ type: Any.Type) {
+  guard !node.isShared, node.vertex.firstInput == nil else { return }
+  Diagnostics.report(
+    .untrackedRead,
+    "a Derived<\(type)> read no Var, so it will never change. To follow an @Observable model, use "
+      + "a Tracker.")
+}

@@ -1,0 +1,80 @@
+/// Whether no closure could tell two equal values apart, so that none has to run again (V7). When
+/// in doubt it says no, which only costs a run.
+@inlinable @inline(__always)
+func areInterchangeable<Value>(_ old: Value, _ new: Value) -> Bool {
+  haveSameBits(old, new) || areAlikeInside(old, new)
+}
+
+@usableFromInline
+func areAlikeInside<Value>(_ old: Value, _ new: Value) -> Bool {
+  isPlain(Value.self) || (Value.self as? any Container.Type)?.areAlike(old, new) == true
+}
+
+private func isPlain(_ type: Any.Type) -> Bool { type is any Plain.Type }
+
+/// A standard type whose equal values are interchangeable. Floating-point numbers go by their bits
+/// instead, since the two zeros are equal.
+private protocol Plain {}
+
+extension Bool: Plain {}
+extension Int: Plain {}
+extension Int8: Plain {}
+extension Int16: Plain {}
+extension Int32: Plain {}
+extension Int64: Plain {}
+extension UInt: Plain {}
+extension UInt8: Plain {}
+extension UInt16: Plain {}
+extension UInt32: Plain {}
+extension UInt64: Plain {}
+extension String: Plain {}
+extension Substring: Plain {}
+extension Character: Plain {}
+extension Optional: Plain where Wrapped: Plain {}
+extension Array: Plain where Element: Plain {}
+extension ContiguousArray: Plain where Element: Plain {}
+extension Set: Plain where Element: Plain {}
+extension Dictionary: Plain where Key: Plain, Value: Plain {}
+
+/// A standard type whose equal values are interchangeable if their elements are.
+private protocol Container {
+  func isAlike(_ other: Self) -> Bool
+}
+
+extension Container {
+  fileprivate static func areAlike<Same>(_ old: Same, _ new: Same) -> Bool {
+    (old as! Self).isAlike(new as! Self)
+  }
+}
+
+extension Container where Self: Sequence {
+  fileprivate func isAlike(_ other: Self) -> Bool { elementsEqual(other, by: areInterchangeable) }
+}
+
+extension Array: Container {}
+extension ContiguousArray: Container {}
+
+extension Optional: Container {
+  fileprivate func isAlike(_ other: Self) -> Bool {
+    guard let self, let other else { return self == nil && other == nil }
+    return areInterchangeable(self, other)
+  }
+}
+
+extension Set: Container {
+  fileprivate func isAlike(_ other: Self) -> Bool {
+    allSatisfy { mine in
+      other.firstIndex(of: mine).map { areInterchangeable(mine, other[$0]) } == true
+    }
+  }
+}
+
+extension Dictionary: Container {
+  fileprivate func isAlike(_ other: Self) -> Bool {
+    allSatisfy { key, value in
+      guard let index = other.index(forKey: key) else { return false }
+      return areInterchangeable(key, other[index].key)
+        && areInterchangeable(value, other[index].value)
+    }
+  }
+}

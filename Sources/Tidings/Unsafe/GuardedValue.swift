@@ -1,0 +1,77 @@
+/// A value that user code may change where it lies, with a `Tag` of the owner's beside it.
+///
+/// Changing it in place is the one access to a `Place` that spans user code. A flag makes any
+/// overlapping access trap, as Swift's own check would, but that check costs a third of a set.
+@usableFromInline
+struct GuardedValue<Value, Tag> {
+  @usableFromInline
+  struct Fields {
+    /// A vertex, or zero. Threads that only read the value may race to set it, so it is atomic.
+    @usableFromInline var vertex: UInt64 = 0
+    @usableFromInline var tag: Tag
+    @usableFromInline var isBeingChanged = false
+    @usableFromInline var value: Value
+
+    @inlinable
+    init(_ value: Value, tag: Tag) {
+      self.tag = tag
+      self.value = value
+    }
+  }
+
+  @usableFromInline let place: Place<Fields>
+
+  @inlinable @inline(__always)
+  init(_ place: Place<Fields>) { self.place = place }
+
+  @inlinable
+  var value: Value {
+    @inline(__always) get {
+      if place.state.isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
+      return place.state.value
+    }
+    @inline(__always) nonmutating _modify {
+      if place.state.isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
+      place.state.isBeingChanged = true
+      defer { place.state.isBeingChanged = false }
+      yield &place.state.value
+    }
+  }
+
+  @inlinable
+  var tag: Tag {
+    @_transparent _read { yield place.state.tag }
+    @_transparent nonmutating _modify { yield &place.state.tag }
+  }
+
+  @inlinable @inline(__always)
+  var vertex: VertexSlot { VertexSlot(address: UnsafeMutableRawPointer(place.address)) }
+
+  /// Whether there is a vertex. Only a writer may ask, since it has the value to itself.
+  @inlinable @inline(__always)
+  var hasVertex: Bool { place.state.vertex != 0 }
+}
+
+/// Where a value keeps its vertex, which must always have the same `State`.
+@usableFromInline
+struct VertexSlot {
+  @usableFromInline let address: UnsafeMutableRawPointer
+
+  @inlinable @inline(__always)
+  init(address: UnsafeMutableRawPointer) { self.address = address }
+
+  @inline(__always)
+  func load<State>() -> Vertex<State>? { Vertex(bits: AtomicWord(at: address).value) }
+
+  /// Stores `vertex`, or ends it if another thread was first.
+  func fill<State>(with vertex: Vertex<State>) {
+    if !AtomicWord(at: address).replace(0, with: UInt64(vertex.identity)) { vertex.end() }
+  }
+}
+
+@usableFromInline
+func trapOnOverlappingAccess(to type: Any.Type) -> Never {
+  fatalError(
+    "Tidings: a Var<\(type)> was read or set while it was being changed in place. Inside modify "
+      + "or an inout call, use the value that you were handed.")
+}

@@ -1,0 +1,62 @@
+/// The address of some state inside an object. Using it counts no references and skips Swift's
+/// check for overlapping access, either of which costs more than the work on a hot path.
+///
+/// Invariant: whoever uses one keeps the object alive, and no access to `state` spans user code.
+/// So take an old value out with `exchange`, and let it die afterwards.
+@usableFromInline
+package struct Place<State> {
+  @usableFromInline let address: UnsafeMutablePointer<State>
+
+  /// The stored property that follows `offset` bytes of others in the object at `object`.
+  @inlinable @inline(__always)
+  init(inObjectAt object: UnsafeMutableRawPointer, after offset: Int = 0) {
+    let mask = MemoryLayout<State>.alignment &- 1
+    address = (object + ((objectHeaderSize &+ offset &+ mask) & ~mask))
+      .assumingMemoryBound(to: State.self)
+  }
+
+  /// The stored property that follows the first one, which has type `First`.
+  @inlinable @inline(__always)
+  init<First>(in object: AnyObject, after first: First.Type) {
+    self.init(
+      inObjectAt: Unmanaged.passUnretained(object).toOpaque(), after: MemoryLayout<First>.size)
+  }
+
+  @inlinable
+  package var state: State {
+    @_transparent unsafeAddress { UnsafePointer(address) }
+    @_transparent nonmutating unsafeMutableAddress { address }
+  }
+
+  /// Whether this is the place of `field`. Owners assert it, since they rely on their layout.
+  @inlinable
+  func holds(_ field: inout State) -> Bool {
+    withUnsafeMutablePointer(to: &field) { $0 == address }
+  }
+}
+
+/// An object that only gives some state a place.
+@usableFromInline
+final class Box<State> {
+  @usableFromInline var content: State
+
+  @inlinable
+  init(_ state: State) { content = state }
+
+  @inlinable @inline(__always)
+  var place: Place<State> { Place(in: self, after: Void.self) }
+}
+
+/// Whether two values are the same bits, and so refer to the same objects. Padding may make it
+/// answer false for values that are the same.
+@inlinable @inline(__always)
+func haveSameBits<Value>(_ first: Value, _ second: Value) -> Bool {
+  withUnsafeBytes(of: first) { first in
+    withUnsafeBytes(of: second) { second in
+      if MemoryLayout<Value>.size == MemoryLayout<Int>.size {
+        return first.loadUnaligned(as: Int.self) == second.loadUnaligned(as: Int.self)
+      }
+      return first.elementsEqual(second)
+    }
+  }
+}
