@@ -68,8 +68,8 @@ public struct TrackingRegistrar: Sendable {
   public func access<Subject, Member>(_ subject: Subject, keyPath: KeyPath<Subject, Member>) {
     let property = storage.property(keyPath)
     defer { withExtendedLifetime(property) {} }
-    if let reader = Reading.running {
-      if reader.isShared && !Reading.isMuted { reader.record(property.node) }
+    if Reading.running != nil {
+      property.node.recordRead()
     } else {
       TrackingRequirement.check("\(keyPath)")
       property.mirror?.didRead()

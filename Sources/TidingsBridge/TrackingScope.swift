@@ -23,12 +23,12 @@ final class TrackingScope {
   /// returns.
   @usableFromInline
   func start<Value>(_ tracker: Tracker<Value>) {
-    tracker.computed.feed(tracker.channel, of: tracker, scheduler: scheduler)
+    tracker.computed.outlet.connect(tracker.channel, of: tracker, scheduler: scheduler)
     // Running now keeps the first run out of the Observation scope of whoever reads it first.
     guard let parent = Self.current else { return withExtendedLifetime(tracker, node.refresh) }
-    tracker.computed.outlet?.isPostponed = true
+    tracker.computed.outlet.setPostponed(true)
     parent.postpone { [weak tracker] in
-      withExtendedLifetime(tracker) { $0?.computed.outlet?.isPostponed = false }
+      withExtendedLifetime(tracker) { $0?.computed.outlet.setPostponed(false) }
     }
   }
 

@@ -27,6 +27,9 @@ package final class Channel {
   /// Brings a computed source up to date, so that nothing from before reaches a new observer (D3).
   var prepare: (() -> Void)?
 
+  /// Whether a handler that takes an author has ever observed. Until then nobody needs to find one.
+  private(set) var needsAuthors = false
+
   private var existingLifetime: Lifetime?
 
   deinit {
@@ -59,6 +62,7 @@ package final class Channel {
     _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: ObservationHandler<Message>,
     earliest: UInt64 = 0
   ) {
+    if case .plain = handler {} else { needsAuthors = true }
     // What a computed source sends as it prepares must find the observation in place.
     let transaction = isFedByOthers ? Transaction.current : nil
     transaction?.hold()

@@ -3,14 +3,10 @@
 ///
 /// A handle can be used from any thread.
 public final class ObservationHandle: @unchecked Sendable {
-  // Invariant for Sendable: the record guards itself, and the other properties are used only in
-  // the source's isolation domain.
+  // Invariant for Sendable: the record guards itself.
 
   /// Must stay the first stored property; see `record`.
   private var fields = ObservationRecord.Fields()
-
-  package private(set) var hasRun = false
-  private var isSampled = false
 
   @usableFromInline
   package init() {}
@@ -42,6 +38,7 @@ public final class ObservationHandle: @unchecked Sendable {
     }
   }
 
+  package var hasRun: Bool { withExtendedLifetime(self) { record.runs.hasRun } }
   package var isReceiving: Bool { withExtendedLifetime(self) { record.flags.value == 0 } }
 
   // MARK: The handler
@@ -85,13 +82,11 @@ public final class ObservationHandle: @unchecked Sendable {
   /// Calls `action` after each run of the user's handler, until the observation ends.
   package func afterEachRun(_ action: @escaping () -> Void) {
     updateHooks { $0.afterRun.append(action) }
-    record.reportsRuns = true
-    isSampled = true
+    record.runs = .init(areReported: true, hasRun: hasRun, areSampled: true)
   }
 
   func didResume() { hooks?.onResume?() }
 
-  /// True until the handler has run, and after that while anything samples it.
   @inlinable @inline(__always)
   var reportsRuns: Bool { ObservationRecord.reportsRuns(in: self) }
 
@@ -105,10 +100,10 @@ public final class ObservationHandle: @unchecked Sendable {
   @usableFromInline
   func runAndReport(_ handler: () -> Void) {
     // Fetched first, because a handler that ends its own observation has still run.
-    let samplers = isSampled ? hooks?.afterRun ?? [] : []
+    let samplers = record.runs.areSampled ? hooks?.afterRun ?? [] : []
     handler()
-    hasRun = true
-    record.reportsRuns = isSampled
+    let areSampled = record.runs.areSampled
+    record.runs = .init(areReported: areSampled, hasRun: true, areSampled: areSampled)
     for sample in samplers { sample() }
   }
 }

@@ -43,14 +43,19 @@ extension Node {
   }
 
   private func spread(_ change: Change, in transaction: Transaction) {
-    var shared: [Held] = []
+    var shared: [Held]?
     vertex.walkDependents { vertex in
       let node = Node(vertex)
       if _fastPath(!node.state.isShared) { return node.hear(change, in: transaction) }
-      shared.append(Held(node))
+      Self.add(node, to: &shared)
       return false
     }
-    if _slowPath(!shared.isEmpty) { markShared(shared, after: change) }
+    if let shared { markShared(shared, after: change) }
+  }
+
+  @inline(never)
+  private static func add(_ node: Node, to list: inout [Held]?) {
+    if list?.append(Held(node)) == nil { list = [Held(node)] }
   }
 
   /// Marks a Derived's node, and says whether its dependents must hear of the change too.

@@ -4,18 +4,32 @@ extension Node {
   /// Returns false if it is being computed already, and so has read itself.
   @inline(__always)
   func read() -> Bool {
+    guard _fastPath(!state.isShared && !state.isStale && !state.isRefreshing) else {
+      return refreshAndRead()
+    }
+    if let (reader, stamp) = Reading.recorder { reader.record(self, stamp: stamp) }
+    return true
+  }
+
+  @inline(never)
+  private func refreshAndRead() -> Bool {
     let isCycle = state.isRefreshing
     refresh()
-    guard let reader = Reading.recorder, reader != self, reader.isShared || !isShared else {
-      return !isCycle
-    }
-    reader.record(self)
-    // It changed one of its own inputs, and has told only those who had read it by then.
-    if _slowPath(isStale) && !isCycle {
+    if recordRead() && _slowPath(isStale) && !isCycle {
+      // It changed one of its own inputs, and has told only those who had read it by then.
       let transaction = Transaction.current
-      reader.mark(after: Change(.variable, by: nil, in: transaction), in: transaction)
+      Reading.running?.mark(after: Change(.variable, by: nil, in: transaction), in: transaction)
     }
     return !isCycle
+  }
+
+  /// Makes this node an input of the closure that is running, if that follows nodes of its kind.
+  @inline(__always) @discardableResult
+  package func recordRead() -> Bool {
+    guard let (reader, stamp) = Reading.recorder, reader != self, reader.isShared || !isShared
+    else { return false }
+    reader.record(self, stamp: stamp)
+    return true
   }
 
   /// Runs the closure if anything it read has changed. The caller keeps the node from ending.
@@ -108,8 +122,7 @@ extension Node {
 
   /// Makes `source` an input of this node, whose closure is running.
   @inline(__always)
-  package func record(_ source: Node) {
-    let stamp = Reading.current.state.run.stamp
+  func record(_ source: Node, stamp: UInt64) {
     if source.vertex.stamp.value != stamp { recordFirstRead(of: source, stamp: stamp) }
   }
 

@@ -31,18 +31,25 @@ package struct Reading: PerThread {
 
   package init() {}
 
-  /// The node whose closure the caller is in.
+  /// The run that the caller is in.
   @inline(__always)
-  package static var running: Node? {
-    let run = current.state.run
-    return run.node != nil && run.depth == Transaction.current.state.depth ? run.node : nil
+  private static var activeRun: Run? {
+    guard let run = existing?.state.run, run.node != nil,
+      run.depth == Transaction.State.existing?.state.depth
+    else { return nil }
+    return run
   }
 
-  /// That node, unless the caller is in `withoutTracking`.
-  @inline(__always)
-  package static var recorder: Node? { isMuted ? nil : running }
+  /// The node whose closure the caller is in.
+  package static var running: Node? { activeRun?.node }
 
+  /// That node and its run's stamp, unless the caller is in `withoutTracking`.
   @inline(__always)
+  static var recorder: (node: Node, stamp: UInt64)? {
+    guard let run = activeRun, !run.isMuted, let node = run.node else { return nil }
+    return (node, run.stamp)
+  }
+
   package static var isMuted: Bool { current.state.run.isMuted }
 
   /// Runs `body` as if no closure were running.

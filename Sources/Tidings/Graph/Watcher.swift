@@ -10,11 +10,12 @@ package protocol Scheduler: AnyObject, Sendable {
 
 /// Has a stale node flushed: through its scheduler, or for a Derived before the outermost call
 /// returns.
-final class Watcher: Job {
-  private let node: Node
+package final class Watcher: Job {
+  let node: Node
   private let memory: AnyObject
   fileprivate let scheduler: (any Scheduler)?
   private var isQueued = false
+  fileprivate var keepsAuthors = false
   /// The author of the first edit since the last flush, held like that of a waiting message.
   private var author: AnyAuthor?
   /// Its address, which differs if a placeholder stands in for it (D7), and the edit's moment.
@@ -28,7 +29,7 @@ final class Watcher: Job {
   /// Runs under a latch, so it releases nothing.
   @inline(__always)
   func hear(_ change: Change, in transaction: Transaction) {
-    if change.address != 0 {
+    if keepsAuthors && change.address != 0 {
       if start == 0 {
         (address, start) = (change.address, transaction.state.clock.now)
         if let first = change.author { author = keepable(first.object) }
@@ -44,6 +45,11 @@ final class Watcher: Job {
   override func perform(in transaction: Transaction) {
     isQueued = false
     guard transaction.hasRunAway || cause.isIdle else { return node.perform(.flush) }
+    giveUp()
+  }
+
+  @inline(never)
+  private func giveUp() {
     _ = takeSoleAuthor()
     node.rearm()
   }
@@ -51,6 +57,7 @@ final class Watcher: Job {
   @inline(__always)
   fileprivate func takeSoleAuthor() -> AnyAuthor? {
     if let scheduler { return scheduler.takeSoleAuthor() }
+    guard start != 0 else { return nil }
     let start = exchange(&start, with: 0)
     guard let author = author.take() else { return nil }
     return node.wasChanged(onlyBy: address, since: start) ? author : nil
@@ -59,10 +66,12 @@ final class Watcher: Job {
 
 extension Node {
   /// Gives the node its watcher, once. A shared node needs a scheduler, and holds it until it ends.
-  package func addWatcher(scheduler: (any Scheduler)?) {
+  @discardableResult
+  package func addWatcher(scheduler: (any Scheduler)?) -> Watcher {
     let watcher = Watcher(of: self, scheduler: scheduler)
     vertex.attach(watcher)
     guarded { state.watcher = Borrowed(watcher) }
+    return watcher
   }
 
   /// The caller holds the latch, and has seen that the node has not ended.
@@ -74,6 +83,9 @@ extension Node {
   }
 
   // MARK: Authors
+
+  /// Has a Derived's watcher hold the authors of its changes from now on.
+  func keepAuthors() { state.watcher?.object.keepsAuthors = true }
 
   /// The one author of all changes since the last call, if there is one (V6).
   @inline(__always)

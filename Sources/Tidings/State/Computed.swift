@@ -6,6 +6,8 @@
 package struct Computed<Value> {
   @usableFromInline
   struct Values {
+    /// Must stay first; see `outlet`.
+    @usableFromInline var outlet = Outlet.State()
     @usableFromInline var latest: Value?
     /// What observers last heard, or started from. Nil while there are none.
     @usableFromInline var announced: Value?
@@ -13,7 +15,6 @@ package struct Computed<Value> {
     /// small steps add up.
     @usableFromInline var anchor: Value?
     @usableFromInline var hasChanged = false
-    @usableFromInline var outlet: Outlet?
 
     @inlinable
     init() {}
@@ -36,12 +37,8 @@ package struct Computed<Value> {
     }
   }
 
-  /// Sends updates through `channel`, in the name of `source` if in nobody else's.
-  package func feed(_ channel: Channel, of source: AnyObject, scheduler: (any Scheduler)? = nil) {
-    values.state.outlet = Outlet(node, channel, source: source, scheduler: scheduler)
-  }
-
-  package var outlet: Outlet? { values.state.outlet }
+  @inlinable @inline(__always)
+  package var outlet: Outlet { Outlet(of: node, at: values.firstField()) }
 
   /// The current value, as a dependency of whatever closure is running.
   @inlinable @inline(__always)
@@ -75,25 +72,26 @@ package struct Computed<Value> {
 
   @inlinable @inline(__always)
   func announce(_ request: Request, _ equality: Equality<Value>) {
-    let outlet = Borrowed(values.state.outlet!)
-    if _slowPath(!outlet { $0.isObserved }) {
+    if _slowPath(!outlet.isObserved) {
       _ = values.state.announced.take()
-      guard outlet({ $0.reset(for: request) }) else { return }
+      outlet.reset()
+      if request == .flush { return }
     }
-    let author = outlet { $0.refresh(for: request) }
+    guard request == .flush || outlet.beginWatching() else { return }
+    let author = outlet.refresh()
     let isNews = exchange(&values.state.hasChanged, with: false)
     let (old, new) = (values.state.announced, values.state.latest)
     if let old, let new, isNews, !equality.areEqual(old, new) {
       values.state.announced = new
       let update = Update(old, new)
-      if !outlet({ $0.deliverNow(update, from: author, for: request) }) {
-        outlet { $0.sendLater(update, from: author, for: request) }
+      if request == .prepare || !outlet.deliverNow(update, from: author) {
+        outlet.sendLater(update, from: author, isCutShort: request == .prepare)
       }
     } else if old == nil || !equality.isCustom {
       values.state.announced = new
     }
     withExtendedLifetime(old) {}
-    if request == .flush { outlet { $0.sendOwedUpdates() } }
+    if request == .flush { outlet.sendOwedUpdates() }
   }
 }
 

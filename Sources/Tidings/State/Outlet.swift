@@ -1,72 +1,108 @@
 /// The way from a `Computed` to its observers. It knows nothing of the value's type, and so is
 /// compiled once.
 @usableFromInline
-package final class Outlet {
-  private let node: Node
-  private let channel: Channel
-  private weak var source: AnyObject?
-  /// Sends the updates that a new observation cut short. They are for earlier observers only.
-  private var owed: [(Outlet) -> Void] = []
-  private var isOwing = false
-
-  /// While true, a new observer doesn't make the closure run (T4). It runs when this turns false.
-  package var isPostponed = false {
-    didSet { if isObserved { node.perform(.prepare) } }
-  }
-
-  init(_ node: Node, _ channel: Channel, source: AnyObject, scheduler: (any Scheduler)?) {
-    (self.node, self.channel, self.source) = (node, channel, source)
-    node.addWatcher(scheduler: scheduler)
-    let outlet = Borrowed(self)
-    channel.prepare = { outlet { if !$0.isPostponed { $0.node.perform(.prepare) } } }
-  }
-
-  @usableFromInline var isObserved: Bool { channel.isObserved }
-
-  /// Forgets the observers that have gone, and says whether a new one is coming.
+package struct Outlet {
   @usableFromInline
-  func reset(for request: Request) -> Bool {
+  struct State {
+    /// Nil until the source has a channel.
+    fileprivate var channel: Channel?
+    fileprivate var borrowedChannel: Borrowed<Channel>?
+    /// Used only while an observation of the source begins. The weak reference is dear, so it is
+    /// made only when a handler needs authors.
+    fileprivate var borrowedSource: Borrowed<AnyObject>?
+    fileprivate weak var source: AnyObject?
+    fileprivate var needsAuthors = false
+    /// Sends the updates that a new observation cut short. They are for earlier observers only.
+    fileprivate var owed: [(Outlet) -> Void]?
+    fileprivate var isPostponed = false
+
+    @usableFromInline
+    init() {}
+  }
+
+  @usableFromInline let node: Node
+  /// The node's body holds it.
+  @usableFromInline let place: Place<State>
+
+  @inlinable @inline(__always)
+  init(of node: Node, at place: Place<State>) { (self.node, self.place) = (node, place) }
+
+  /// Sends updates through `channel`, in the name of `source` if in nobody else's.
+  package func connect(_ channel: Channel, of source: AnyObject, scheduler: (any Scheduler)?) {
+    (place.state.channel, place.state.borrowedChannel) = (channel, Borrowed(channel))
+    place.state.borrowedSource = Borrowed(source)
+    let watcher = node.addWatcher(scheduler: scheduler)
+    channel.prepare = { watcher.node.perform(.prepare) }
+  }
+
+  /// While postponed, a new observer doesn't make the closure run (T4). It runs when that ends.
+  package func setPostponed(_ isPostponed: Bool) {
+    place.state.isPostponed = isPostponed
+    if isObserved { node.perform(.prepare) }
+  }
+
+  @inline(__always)
+  private var channel: Borrowed<Channel> { place.state.borrowedChannel! }
+
+  @usableFromInline var isObserved: Bool { channel { $0.isObserved } }
+
+  /// Forgets the observers that have gone.
+  @usableFromInline
+  func reset() {
     node.setWatched(false)
-    if exchange(&isOwing, with: false) { _ = exchange(&owed, with: []) }
-    return request == .prepare
+    _ = place.state.owed.take()
   }
 
-  /// Brings the value up to date, and returns the author of its change, or nil for the source.
+  /// Starts watching for a new observer, unless that is postponed.
   @usableFromInline
-  func refresh(for request: Request) -> AnyAuthor? {
-    if request == .prepare { node.setWatched(true) }
+  func beginWatching() -> Bool {
+    if place.state.isPostponed { return false }
+    if !place.state.needsAuthors && channel({ $0.needsAuthors }) {
+      place.state.needsAuthors = true
+      place.state.source = place.state.borrowedSource?.object
+      node.keepAuthors()
+    }
+    node.setWatched(true)
+    return true
+  }
+
+  /// Brings the value up to date, and returns the author of its change, or nil for the source. If no
+  /// handler takes an author, the channel stands in.
+  @usableFromInline
+  func refresh() -> AnyAuthor? {
     node.refresh()
     return node.takeSoleAuthor()
   }
 
   /// Delivers `update` unless it must wait, and says whether it did.
   @usableFromInline
-  func deliverNow<Message>(_ update: Message, from author: AnyAuthor?, for request: Request) -> Bool
-  {
-    guard request == .flush, !isOwing else { return false }
-    if let author { return channel.deliverNow(update, from: Borrowed(author)) }
-    guard let source else { return true }
-    defer { withExtendedLifetime(source) {} }
-    return channel.deliverNow(update, from: Borrowed(source))
+  func deliverNow<Message>(_ update: Message, from author: AnyAuthor?) -> Bool {
+    guard place.state.owed == nil else { return false }
+    guard place.state.needsAuthors else {
+      return channel { $0.deliverNow(update, from: Borrowed($0)) }
+    }
+    guard let author = author ?? place.state.source else { return true }
+    defer { withExtendedLifetime(author) {} }
+    return channel { $0.deliverNow(update, from: Borrowed(author)) }
   }
 
   @usableFromInline
-  func sendLater<Message>(_ update: Message, from author: AnyAuthor?, for request: Request) {
-    let send = { [moment = channel.now] (outlet: Outlet) in
-      guard let author = author ?? outlet.source else { return }
-      outlet.channel.send(update, from: author, sentAt: moment)
+  func sendLater<Message>(_ update: Message, from author: AnyAuthor?, isCutShort: Bool) {
+    let send = { [moment = channel.object.now] (outlet: Outlet) in
+      let channel = outlet.channel.object
+      let source = outlet.place.state.needsAuthors ? outlet.place.state.source : channel
+      if let author = author ?? source { channel.send(update, from: author, sentAt: moment) }
     }
-    guard request == .prepare || isOwing else { return send(self) }
-    owed.append(send)
-    isOwing = true
+    if isCutShort && place.state.owed == nil { place.state.owed = [] }
+    if place.state.owed?.append(send) == nil { send(self) }
   }
 
   @usableFromInline
   func sendOwedUpdates() {
-    while _slowPath(isOwing) {
-      // Handlers may add more, which must follow these.
-      for send in exchange(&owed, with: []) { send(self) }
-      isOwing = !owed.isEmpty
+    // Handlers may add more, which must follow these.
+    while _slowPath(place.state.owed != nil), let owed = exchange(&place.state.owed, with: []) {
+      for send in owed { send(self) }
+      if place.state.owed?.isEmpty == true { place.state.owed = nil }
     }
   }
 }

@@ -43,7 +43,7 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
     assert(storage.place.holds(&fields))
   }
 
-  deinit { node?.end() }
+  deinit { Vertex<Node.State>(bits: fields.vertex)?.end() }
 
   /// Makes a Var that holds `value`.
   @inlinable
@@ -152,9 +152,9 @@ enum ReadOutcome { case recorded, needsNode, untracked }
 
 @usableFromInline
 func recordRead(at slot: VertexSlot) -> ReadOutcome {
-  guard let reader = Reading.recorder else { return .untracked }
+  guard let (reader, stamp) = Reading.recorder else { return .untracked }
   guard let node = Node(in: slot) else { return .needsNode }
-  reader.record(node)
+  reader.record(node, stamp: stamp)
   return .recorded
 }
 

@@ -6,49 +6,49 @@
 package struct Borrowed<Object: AnyObject>: Equatable {
   @usableFromInline let reference: Unmanaged<Object>
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   package init(_ object: Object) { reference = .passUnretained(object) }
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   init(at address: UnsafeRawPointer) { reference = .fromOpaque(address) }
 
   /// Borrows the first stored property of a root class, which must have type `Object?`.
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   init?(firstFieldOf owner: AnyObject) {
     let field = _getUnsafePointerToStoredProperties(owner)
     guard let address = field.load(as: UnsafeRawPointer?.self) else { return nil }
     self.init(at: address)
   }
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   package static func == (lhs: Self, rhs: Self) -> Bool { lhs.address == rhs.address }
 
   /// An ordinary, counted reference.
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   package var object: Object { reference.takeUnretainedValue() }
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   package var address: UInt { UInt(bitPattern: reference.toOpaque()) }
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   func callAsFunction<Result>(_ body: (Object) -> Result) -> Result {
     reference._withUnsafeGuaranteedRef(body)
   }
 }
 
 /// The size of what precedes an object's stored properties: its type and its reference counts.
-@inlinable @inline(__always)
+@inlinable @_transparent
 var objectHeaderSize: Int { 2 * MemoryLayout<Int>.size }
 
 /// The address of the first stored property of a root class. Unlike `&object.field`, this opens no
 /// exclusive access, so threads can share the field.
-@inlinable @inline(__always)
+@inlinable @_transparent
 func firstField(of object: AnyObject) -> UnsafeMutableRawPointer {
   _getUnsafePointerToStoredProperties(object)
 }
 
 /// The inverse of `firstField(of:)`.
-@inline(__always)
+@_transparent
 func object(withFirstField field: UnsafeMutableRawPointer) -> Unmanaged<AnyObject> {
   .fromOpaque(field - objectHeaderSize)
 }

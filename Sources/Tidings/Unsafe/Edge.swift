@@ -50,7 +50,7 @@ extension Vertex {
     @_transparent nonmutating set { header.pointee.caller = newValue?.address }
   }
 
-  @inline(__always)
+  @_transparent
   private var firstUnread: Edge<State>? {
     get {
       guard let last = Edge<State>(header.pointee.lastRead) else { return firstInput }
@@ -65,11 +65,11 @@ extension Vertex {
     }
   }
 
-  @inline(__always)
+  @_transparent
   func beginReading() { header.pointee.lastRead = nil }
 
   /// The edge for the run's next read.
-  @inline(__always)
+  @_transparent
   func read(_ source: Vertex) -> Edge<State> {
     var edge = firstUnread
     if _slowPath(edge?.source != source) { edge = insertInput(source) }
@@ -98,7 +98,7 @@ extension Vertex {
     return Edge(fields)
   }
 
-  @inline(__always)
+  @_transparent
   func dropUnreadInputs() {
     while let edge = firstUnread {
       firstUnread = edge.nextInput
@@ -136,9 +136,9 @@ extension Edge {
 
 /// A vertex's dependents.
 extension Vertex {
-  @inline(__always) var hasDependents: Bool { firstDependent.value != 0 }
+  @_transparent var hasDependents: Bool { firstDependent.value != 0 }
 
-  @inline(__always)
+  @_transparent
   fileprivate func setDependent(
     after previous: UnsafeMutableRawPointer?, to edge: UnsafeMutableRawPointer?
   ) {
@@ -150,7 +150,7 @@ extension Vertex {
   }
 
   /// Visits the edges of this vertex's dependents. The caller holds the latch.
-  @inline(__always)
+  @_transparent
   func forEachDependent(_ visit: (Edge<State>) -> Void) {
     var next = Edge<State>(UnsafeMutableRawPointer(bitPattern: UInt(firstDependent.value)))
     while let edge = next {
@@ -172,7 +172,7 @@ extension Vertex {
 
   /// Visits dependents breadth first, under latches, and goes on through those for which `visit`
   /// returns true. It may do that once for each, and only for vertices of the caller's domain.
-  @inline(__always)
+  @_transparent
   func walkDependents(_ visit: (Vertex) -> Bool) {
     var (current, last) = (self, self)
     latch.latch()

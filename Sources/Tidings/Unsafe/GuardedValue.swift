@@ -21,16 +21,16 @@ struct GuardedValue<Value, Tag> {
 
   @usableFromInline let place: Place<Fields>
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   init(_ place: Place<Fields>) { self.place = place }
 
   @inlinable
   var value: Value {
-    @inline(__always) get {
+    @_transparent get {
       if place.state.isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
       return place.state.value
     }
-    @inline(__always) nonmutating _modify {
+    @_transparent nonmutating _modify {
       if place.state.isBeingChanged { trapOnOverlappingAccess(to: Value.self) }
       place.state.isBeingChanged = true
       defer { place.state.isBeingChanged = false }
@@ -44,11 +44,11 @@ struct GuardedValue<Value, Tag> {
     @_transparent nonmutating _modify { yield &place.state.tag }
   }
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   var vertex: VertexSlot { VertexSlot(address: UnsafeMutableRawPointer(place.address)) }
 
   /// Whether there is a vertex. Only a writer may ask, since it has the value to itself.
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   var hasVertex: Bool { place.state.vertex != 0 }
 }
 
@@ -57,10 +57,10 @@ struct GuardedValue<Value, Tag> {
 struct VertexSlot {
   @usableFromInline let address: UnsafeMutableRawPointer
 
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   init(address: UnsafeMutableRawPointer) { self.address = address }
 
-  @inline(__always)
+  @_transparent
   func load<State>() -> Vertex<State>? { Vertex(bits: AtomicWord(at: address).value) }
 
   /// Stores `vertex`, or ends it if another thread was first.

@@ -14,25 +14,25 @@ struct LinkedList<Element: Link> {
   private var first: Unmanaged<Link>?
   private(set) var last: Position = nil
 
-  @inline(__always) var isEmpty: Bool { first == nil }
+  @_transparent var isEmpty: Bool { first == nil }
 
-  @inline(__always)
+  @_transparent
   func element(after position: Position) -> Position {
     guard let next = link(after: position) else { return nil }
     return Borrowed(at: next.toOpaque())
   }
 
-  @inline(__always)
+  @_transparent
   mutating func insert(_ element: Element, after position: Position) {
     element.next = link(after: position)
     setLink(after: position, to: .passRetained(element))
     if position == last { last = Borrowed(element) }
   }
 
-  @inline(__always)
+  @_transparent
   mutating func append(_ element: Element) { insert(element, after: last) }
 
-  @inline(__always)
+  @_transparent
   mutating func remove(after position: Position) -> Element? {
     guard let element = element(after: position) else { return nil }
     setLink(after: position, to: link(after: element))
@@ -40,13 +40,13 @@ struct LinkedList<Element: Link> {
     return element.reference.takeRetainedValue()
   }
 
-  @inline(__always)
+  @_transparent
   private func link(after position: Position) -> Unmanaged<Link>? {
     guard let position else { return first }
     return position { $0.next }
   }
 
-  @inline(__always)
+  @_transparent
   private mutating func setLink(after position: Position, to link: Unmanaged<Link>?) {
     if let position { position { $0.next = link } } else { first = link }
   }

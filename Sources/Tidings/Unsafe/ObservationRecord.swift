@@ -13,13 +13,21 @@ struct ObservationRecord: Equatable {
     var next: ObservationRecord?
   }
 
+  /// What the holder knows about the runs of the user's handler.
+  struct Runs {
+    /// True until the handler has run, and after that while anything samples it.
+    var areReported = true
+    var hasRun = false
+    var areSampled = false
+  }
+
   struct Fields: ~Copyable {
     /// Atomic, and therefore first.
     var flags: UInt64 = 0
     /// Must stay second; see `handler`.
     private var handler = HandlerSlot.Content()
     /// Must stay third; see `reportsRuns(in:)`. It belongs to the source's isolation domain.
-    var reportsRuns = true
+    var runs = Runs()
     /// Each is guarded by its list's lock. The first turns false as soon as the record has ended.
     var isInSource = false
     var isInReceiver = false
@@ -72,12 +80,12 @@ struct ObservationRecord: Equatable {
   @inline(__always) var shape: HandlerSlot.Shape { fields.pointee.shape }
 
   @inline(__always)
-  var reportsRuns: Bool {
-    get { fields.pointee.reportsRuns }
-    nonmutating set { fields.pointee.reportsRuns = newValue }
+  var runs: Runs {
+    get { fields.pointee.runs }
+    nonmutating set { fields.pointee.runs = newValue }
   }
 
-  /// `reportsRuns`, for code that is inlined into other modules.
+  /// `runs.areReported`, for code that is inlined into other modules.
   @inlinable @inline(__always)
   static func reportsRuns(in holder: AnyObject) -> Bool {
     firstField(of: holder).load(fromByteOffset: 8 + MemoryLayout<() -> Void>.size, as: Bool.self)

@@ -8,7 +8,7 @@ package struct Place<State> {
   @usableFromInline let address: UnsafeMutablePointer<State>
 
   /// The stored property that follows `offset` bytes of others in the object at `object`.
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   init(inObjectAt object: UnsafeMutableRawPointer, after offset: Int = 0) {
     let mask = MemoryLayout<State>.alignment &- 1
     address = (object + ((objectHeaderSize &+ offset &+ mask) & ~mask))
@@ -16,7 +16,7 @@ package struct Place<State> {
   }
 
   /// The stored property that follows the first one, which has type `First`.
-  @inlinable @inline(__always)
+  @inlinable @_transparent
   init<First>(in object: AnyObject, after first: First.Type) {
     self.init(
       inObjectAt: Unmanaged.passUnretained(object).toOpaque(), after: MemoryLayout<First>.size)
@@ -26,6 +26,15 @@ package struct Place<State> {
   package var state: State {
     @_transparent unsafeAddress { UnsafePointer(address) }
     @_transparent nonmutating unsafeMutableAddress { address }
+  }
+
+  @inlinable @_transparent
+  init(at address: UnsafeMutablePointer<State>) { self.address = address }
+
+  /// The place of the state's first stored property, which must have type `First`.
+  @inlinable @_transparent
+  func firstField<First>() -> Place<First> {
+    Place<First>(at: UnsafeMutableRawPointer(address).assumingMemoryBound(to: First.self))
   }
 
   /// Whether this is the place of `field`. Owners assert it, since they rely on their layout.
@@ -49,7 +58,7 @@ final class Box<State> {
 
 /// Whether two values are the same bits, and so refer to the same objects. Padding may make it
 /// answer false for values that are the same.
-@inlinable @inline(__always)
+@inlinable @_transparent
 func haveSameBits<Value>(_ first: Value, _ second: Value) -> Bool {
   withUnsafeBytes(of: first) { first in
     withUnsafeBytes(of: second) { second in

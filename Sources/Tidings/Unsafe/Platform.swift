@@ -38,10 +38,10 @@ struct AtomicWord: @unchecked Sendable {
   }
 
   /// Uses the word as a lock that is held for a few pointer moves, at half a mutex's cost.
-  @inline(__always)
+  @_transparent
   func latch() { if _slowPath(!replace(0, with: 1)) { tidings_wait_for_latch(address) } }
 
-  @inline(__always)
+  @_transparent
   func unlatch() { store(0) }
 }
 
@@ -55,12 +55,12 @@ package struct Lock {
 
   init(guarding address: UnsafeRawPointer) { self.address = address }
 
-  @inline(__always)
+  @_transparent
   package init(_ object: AnyObject) {
     address = UnsafeRawPointer(Unmanaged.passUnretained(object).toOpaque())
   }
 
-  @inline(__always)
+  @_transparent
   package func callAsFunction<Result>(_ body: () -> Result) -> Result {
     acquire()
     defer { release() }
@@ -72,7 +72,7 @@ package struct Lock {
 }
 
 /// Runs `body` under the lock that guards `object`.
-@inline(__always)
+@_transparent
 package func withLock<Result>(_ object: AnyObject, _ body: () -> Result) -> Result {
   Lock(object).callAsFunction(body)
 }
@@ -87,9 +87,16 @@ package enum ThreadSlot: Int32 { case teardown, transaction, reading, bridge }
 
 extension PerThread {
   /// This thread's state, which lives until the thread exits. Don't keep it across an `await`.
-  @inline(__always)
+  @_transparent
   package static var current: Place<Self> {
     Place(inObjectAt: tidings_thread_state(slot.rawValue) ?? install())
+  }
+
+  /// The same, or nil if nothing has asked for `current` on this thread.
+  @_transparent
+  static var existing: Place<Self>? {
+    guard let box = tidings_thread_state(slot.rawValue) else { return nil }
+    return Place(inObjectAt: box)
   }
 
   @inline(never)

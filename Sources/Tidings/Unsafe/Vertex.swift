@@ -20,7 +20,7 @@ struct VertexHeader: ~Copyable {
     borrowing func call(_ request: Request) -> Bool { function(request) }
   }
 
-  /// The first four are atomic, and are found by their offsets.
+  /// The first five are found by their offsets, and the first four are atomic.
   var latch: UInt64 = 0
   var life: UInt64 = 0
   var stamp: UInt64 = 0
@@ -67,10 +67,10 @@ struct Vertex<State>: Equatable {
     address = Unmanaged.passRetained(Storage(state)).toOpaque() + objectHeaderSize
   }
 
-  @inline(__always)
+  @_transparent
   init(at address: UnsafeMutableRawPointer) { self.address = address }
 
-  @inline(__always)
+  @_transparent
   init?(bits: UInt64) {
     guard let address = UnsafeMutableRawPointer(bitPattern: UInt(bits)) else { return nil }
     self.address = address
@@ -104,7 +104,7 @@ struct Vertex<State>: Equatable {
   var memory: AnyObject { object(withFirstField: address).takeUnretainedValue() }
 
   /// Runs `body`, which must neither call nor release user code, under the latch.
-  @inline(__always)
+  @_transparent
   func latched<Result>(_ body: () -> Result) -> Result {
     latch.latch()
     defer { latch.unlatch() }
@@ -112,7 +112,7 @@ struct Vertex<State>: Equatable {
   }
 
   /// A bit for the graph's own use, which threads may share.
-  @inline(__always) var isFlagged: Bool { life.value & Life.flagged != 0 }
+  @_transparent var isFlagged: Bool { life.value & Life.flagged != 0 }
 
   /// Sets or clears that bit, and says whether this changed it.
   func setFlagged(_ isFlagged: Bool) -> Bool {
@@ -124,18 +124,20 @@ struct Vertex<State>: Equatable {
 
   func setBody(_ function: @escaping (Request) -> Bool) { header.pointee.body.function = function }
 
-  @inline(__always)
-  func perform(_ request: Request) -> Bool { header.pointee.body.call(request) }
+  @_transparent
+  func perform(_ request: Request) -> Bool {
+    (address + 32).assumingMemoryBound(to: VertexHeader.Body.self).pointee.call(request)
+  }
 
   /// Keeps `object` for as long as a holder of the latch may find that the vertex has not ended.
   func attach(_ object: AnyObject) { latched { header.pointee.attachment = object } }
 
   // MARK: Life and death
 
-  @inline(__always) var hasEnded: Bool { life.value & Life.ended != 0 }
+  @_transparent var hasEnded: Bool { life.value & Life.ended != 0 }
 
   /// Puts off the teardown until `endLease`. It fails if the vertex has ended.
-  @inline(__always)
+  @_transparent
   func lease() -> Bool {
     while true {
       let old = life.value
@@ -144,7 +146,7 @@ struct Vertex<State>: Equatable {
     }
   }
 
-  @inline(__always)
+  @_transparent
   func endLease() {
     if _slowPath(life.add(-Int64(Life.lease)) & ~Life.flagged == Life.ended) { tearDown() }
   }
