@@ -9,7 +9,7 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
     let address: UInt?
     /// The author is held only while a flush is coming by itself.
     var author: AnyAuthor?
-    weak var weakAuthor: AnyAuthor?
+    var weakAuthor: (() -> AnyAuthor?)?
     /// The batch in which an `@Observable` model began to hide writes.
     var hidingBatch: UInt64?
   }
@@ -57,7 +57,7 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
     locked {
       if credit == nil {
         credit = Credit(address: named?.address, author: holdingAuthor ? author : nil)
-        if !holdingAuthor { credit?.weakAuthor = author }
+        if !holdingAuthor { credit?.weakAuthor = { [weak author] in author } }
       }
       if change.kind == .hiddenWrites && credit?.hidingBatch == nil {
         credit?.hidingBatch = transaction.batchID
@@ -83,7 +83,7 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
     {
       return nil
     }
-    return credit.author ?? credit.weakAuthor
+    return credit.author ?? credit.weakAuthor?()
   }
 
   // MARK: Scheduling

@@ -50,9 +50,12 @@ package struct Cause {
     return next
   }
 
-  /// What the step takes from the budget. One answer to oneself is not yet a loop.
+  /// What the step takes from a budget. One answer to oneself is not yet a loop, and a chain as long
+  /// as the budget is taken for one.
   @inline(__always)
-  var cost: Int { trail.steps >= Self.budget ? Self.budget : trail.laps > 1 ? Int(lap) : 0 }
+  func cost(of budget: Int) -> Int {
+    trail.steps >= budget ? budget : trail.laps > 1 ? Int(lap) : 0
+  }
 
   /// Notes that the work has waited for its actor's next turn.
   package mutating func passTurn() { turns += 1 }

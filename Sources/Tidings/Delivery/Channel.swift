@@ -93,7 +93,9 @@ package final class Channel {
     guard observations.isObserved else { return true }
     let transaction = Transaction.current
     guard _fastPath(transaction.state.holds == 0 && isFree(in: transaction)) else { return false }
-    asDelivery(in: transaction) { observations.deliver(message, from: author, sentAt: now) }
+    beginDelivery(in: transaction)
+    observations.deliver(message, from: author, sentAt: now)
+    endDelivery(in: transaction)
     return true
   }
 
@@ -109,9 +111,9 @@ package final class Channel {
       enqueue(Waiting(message, from: author, sentAt: moment, on: self), isHeld: isHeld)
     } else {
       transaction.noteStrangerInBatch()
-      asDelivery(in: transaction) {
-        observations.deliver(message, from: Borrowed(author), sentAt: moment)
-      }
+      beginDelivery(in: transaction)
+      observations.deliver(message, from: Borrowed(author), sentAt: moment)
+      endDelivery(in: transaction)
     }
     withExtendedLifetime(author) {}
   }
@@ -132,7 +134,9 @@ package final class Channel {
       if observations.isBeingWalked { call() } else { observations.whileDelivering(call) }
       transaction.state.depth -= 1
     } else {
-      asDelivery(in: transaction) { observations.whileDelivering(call) }
+      beginDelivery(in: transaction)
+      observations.whileDelivering(call)
+      endDelivery(in: transaction)
     }
     withExtendedLifetime(author) {}
   }
@@ -144,10 +148,13 @@ package final class Channel {
   }
 
   @inline(__always)
-  private func asDelivery(in transaction: Transaction, _ body: () -> Void) {
+  private func beginDelivery(in transaction: Transaction) {
     isDelivering = true
     transaction.state.depth &+= 1
-    body()
+  }
+
+  @inline(__always)
+  private func endDelivery(in transaction: Transaction) {
     // Every wait sets `needsSettling`, so one test covers the backlog too.
     if _slowPath(transaction.state.needsSettling) { return finishBusyDelivery(in: transaction) }
     isDelivering = false
@@ -212,7 +219,9 @@ package final class Channel {
       backlog.append(message)
       return false
     }
-    asDelivery(in: transaction) { message.deliver() }
+    beginDelivery(in: transaction)
+    message.deliver()
+    endDelivery(in: transaction)
     return true
   }
 }

@@ -28,9 +28,11 @@ extension MessageSource {
   @inlinable @inline(__always)
   public func send(_ message: Message, from author: AnyAuthor? = nil) {
     let messenger = messenger
-    if !messenger.deliverNow(message, from: author, default: self) {
+    if !messenger.deliverNow(message, from: author == nil ? Borrowed(self) : Borrowed(author!)) {
       messenger.sendLater(message, from: author, default: self)
     }
+    extendLifetime(author)
+    extendLifetime(self)
   }
 
   /// Ends every observation of this source.

@@ -27,9 +27,7 @@ open class Messenger<Message>: MessageSource {
   @inlinable @inline(__always)
   final var borrowedChannel: Borrowed<Channel>? { Borrowed(firstFieldOf: self) }
 
-  package final var existingChannel: Channel? {
-    withExtendedLifetime(self) { borrowedChannel?.object }
-  }
+  package final var existingChannel: Channel? { storedChannel }
 
   @usableFromInline
   package final var channel: Channel {
@@ -42,15 +40,12 @@ open class Messenger<Message>: MessageSource {
 
   func didMake(_ channel: Channel) {}
 
-  /// Delivers `message` unless it must wait, and says whether it did.
+  /// Delivers `message` unless it must wait, and says whether it did. The caller holds `author`.
   @inlinable @inline(__always)
-  final func deliverNow(
-    _ message: Message, from author: AnyAuthor?, default source: AnyAuthor
-  ) -> Bool {
+  final func deliverNow(_ message: Message, from author: Borrowed<AnyAuthor>) -> Bool {
     guard let channel = borrowedChannel else { return true }
-    let sender = author == nil ? Borrowed(source) : Borrowed(author!)
-    defer { withExtendedLifetime((self, author, source)) {} }
-    return channel { $0.deliverNow(message, from: sender) }
+    defer { extendLifetime(self) }
+    return channel { $0.deliverNow(message, from: author) }
   }
 
   @usableFromInline

@@ -10,7 +10,7 @@ package class Job: Link {
 /// What is going on in the current call stack, and what waits for it to unwind. Between outermost
 /// calls it is back at rest, so it doesn't matter that actors move between threads.
 @usableFromInline
-package struct Transaction {
+package struct Transaction: Placed {
   struct State: PerThread {
     static var slot: ThreadSlot { .transaction }
 
@@ -35,17 +35,13 @@ package struct Transaction {
     /// What led to the work that is running, and how much of the budget is gone (D6).
     var cause = Cause()
     var spent = 0
+    var budget = Cause.budget
 
     var batch = Batch()
     var clock = ThreadClock()
   }
 
-  private let place: Place<State>
-
-  var state: State {
-    @_transparent _read { yield place.state }
-    @_transparent nonmutating _modify { yield &place.state }
-  }
+  let place: Place<State>
 
   @inline(__always)
   package static var current: Transaction { Transaction(place: State.current) }
@@ -55,7 +51,14 @@ package struct Transaction {
 
   package var cause: Cause { state.cause }
   package var thread: UInt32 { state.clock.thread }
-  @inline(__always) var hasRunAway: Bool { state.spent >= Cause.budget }
+  @inline(__always) var hasRunAway: Bool { state.spent >= state.budget }
+
+  /// Runs `body` with a smaller budget, so that tests of loops end sooner.
+  package static func withBudget(_ budget: Int, _ body: () -> Void) {
+    let outer = exchange(&current.state.budget, with: budget)
+    body()
+    current.state.budget = outer
+  }
 
   // MARK: Waiting
 
@@ -63,7 +66,7 @@ package struct Transaction {
   @inline(__always)
   func charge(_ job: Job) {
     state.needsSettling = true
-    state.spent &+= job.cause.cost
+    state.spent &+= job.cause.cost(of: state.budget)
   }
 
   func enqueue(message: WaitingMessage) {
@@ -121,7 +124,7 @@ package struct Transaction {
     if _slowPath(hadRunAway) {
       Diagnostics.report(
         .runaway,
-        "a feedback loop took \(Cause.budget) steps, so all that was waiting was dropped. Look for "
+        "a feedback loop took \(state.budget) steps, so all that was waiting was dropped. Look for "
           + "handlers that keep triggering each other, and let one of them stop.")
     }
   }
@@ -160,7 +163,7 @@ package struct Transaction {
     var refund = 0
     while let job = next() {
       state.cause = job.cause
-      if perform(job) { refund += job.cause.cost }
+      if perform(job) { refund += job.cause.cost(of: state.budget) }
     }
     state.cause = outer
     if !hasRunAway { state.spent -= refund }

@@ -17,6 +17,9 @@ class WaitingMessage: Job {
     _ = channel.dequeue(self, in: transaction)
   }
 
+  /// Whether it is a Var's own held update, and not a message that was sent through the Var.
+  var canMerge: Bool { false }
+
   /// Calls `deliver(_:)` with the message.
   func deliver() {}
 

@@ -72,7 +72,7 @@ extension Node {
   /// Several threads may mark these nodes at once, so this walk holds one latch at a time.
   @inline(never)
   private func markShared(_ first: consuming [Held], after change: Change) {
-    var reached = first
+    var reached = consume first
     var due: [any Scheduler] = []
     var index = 0
     while index < reached.count {

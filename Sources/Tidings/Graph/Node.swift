@@ -3,7 +3,7 @@
 /// A change pushes only staleness to dependents (`Node+Marking`). They pull values later, by
 /// comparing versions (`Node+Refreshing`). A node is a bare address, and its maker must `end` it.
 @usableFromInline
-package struct Node: Equatable {
+package struct Node: Equatable, Placed {
   @usableFromInline
   package enum Kind {
     /// These two belong to one isolation domain.
@@ -34,10 +34,7 @@ package struct Node: Equatable {
 
   let vertex: Vertex<State>
 
-  var state: State {
-    @_transparent _read { yield vertex.state }
-    @_transparent nonmutating _modify { yield &vertex.state }
-  }
+  @_transparent var place: Place<State> { vertex.place }
 
   @_transparent
   init(_ vertex: Vertex<State>) { self.vertex = vertex }
@@ -112,7 +109,7 @@ package struct Node: Equatable {
       var next = state.isRefreshing ? nil : node.vertex.firstInput
       while let edge = next {
         next = edge.nextInput
-        let source = Node(edge.source).guarded { edge.source.state }
+        let source = Node(edge.source).guarded { edge.source.place.state }
         if source.isShared && !state.isShared { broken.append("a Derived reads a shared node") }
         if node.vertex.isFlagged && !edge.source.isFlagged && !state.isStale
           && !edge.source.hasEnded

@@ -18,7 +18,9 @@ public final class Derived<Value>: Messenger<Update<Value>>, ObservableCache {
 
   deinit { computed.node.end() }
 
-  override func didMake(_ channel: Channel) { computed.outlet.connect(channel, of: self, scheduler: nil) }
+  override func didMake(_ channel: Channel) {
+    computed.outlet.connect(channel, of: self, scheduler: nil)
+  }
 
   /// Makes a value that `compute` produces. The Derived holds the closure and what it captures.
   @inlinable

@@ -4,20 +4,22 @@
 package struct Outlet {
   @usableFromInline
   struct State {
-    /// Nil until the source has a channel.
+    /// Nil until the source has a channel. It must stay first, to be borrowed by its place.
     fileprivate var channel: Channel?
-    fileprivate var borrowedChannel: Borrowed<Channel>?
-    /// Used only while an observation of the source begins. The weak reference is dear, so it is
-    /// made only when a handler needs authors.
+    /// Used only while an observation of the source begins.
     fileprivate var borrowedSource: Borrowed<AnyObject>?
-    fileprivate weak var source: AnyObject?
-    fileprivate var needsAuthors = false
+    /// A weak reference is dear, so this is nil until a handler needs authors.
+    fileprivate var source: WeakSource?
     /// Sends the updates that a new observation cut short. They are for earlier observers only.
     fileprivate var owed: [(Outlet) -> Void]?
     fileprivate var isPostponed = false
 
     @usableFromInline
     init() {}
+  }
+
+  fileprivate final class WeakSource {
+    weak var object: AnyObject?
   }
 
   @usableFromInline let node: Node
@@ -29,7 +31,7 @@ package struct Outlet {
 
   /// Sends updates through `channel`, in the name of `source` if in nobody else's.
   package func connect(_ channel: Channel, of source: AnyObject, scheduler: (any Scheduler)?) {
-    (place.state.channel, place.state.borrowedChannel) = (channel, Borrowed(channel))
+    place.state.channel = channel
     place.state.borrowedSource = Borrowed(source)
     let watcher = node.addWatcher(scheduler: scheduler)
     channel.prepare = { watcher.node.perform(.prepare) }
@@ -42,7 +44,7 @@ package struct Outlet {
   }
 
   @inline(__always)
-  private var channel: Borrowed<Channel> { place.state.borrowedChannel! }
+  private var channel: Borrowed<Channel> { Borrowed(firstFieldAt: place)! }
 
   @usableFromInline var isObserved: Bool { channel { $0.isObserved } }
 
@@ -57,9 +59,9 @@ package struct Outlet {
   @usableFromInline
   func beginWatching() -> Bool {
     if place.state.isPostponed { return false }
-    if !place.state.needsAuthors && channel({ $0.needsAuthors }) {
-      place.state.needsAuthors = true
-      place.state.source = place.state.borrowedSource?.object
+    if place.state.source == nil && channel({ $0.needsAuthors }) {
+      place.state.source = WeakSource()
+      place.state.source?.object = place.state.borrowedSource?.object
       node.keepAuthors()
     }
     node.setWatched(true)
@@ -77,24 +79,30 @@ package struct Outlet {
   /// Delivers `update` unless it must wait, and says whether it did.
   @usableFromInline
   func deliverNow<Message>(_ update: Message, from author: AnyAuthor?) -> Bool {
-    guard place.state.owed == nil else { return false }
-    guard place.state.needsAuthors else {
+    guard place.state.owed == nil, Transaction.current.state.holds == 0 else { return false }
+    guard place.state.source != nil else {
       return channel { $0.deliverNow(update, from: Borrowed($0)) }
     }
-    guard let author = author ?? place.state.source else { return true }
+    guard let author = author ?? place.state.source?.object else { return true }
     defer { withExtendedLifetime(author) {} }
     return channel { $0.deliverNow(update, from: Borrowed(author)) }
   }
 
   @usableFromInline
   func sendLater<Message>(_ update: Message, from author: AnyAuthor?, isCutShort: Bool) {
-    let send = { [moment = channel.object.now] (outlet: Outlet) in
-      let channel = outlet.channel.object
-      let source = outlet.place.state.needsAuthors ? outlet.place.state.source : channel
-      if let author = author ?? source { channel.send(update, from: author, sentAt: moment) }
+    let moment = channel { $0.now }
+    guard isCutShort || place.state.owed != nil else {
+      return send(update, from: author, at: moment)
     }
-    if isCutShort && place.state.owed == nil { place.state.owed = [] }
-    if place.state.owed?.append(send) == nil { send(self) }
+    if place.state.owed == nil { place.state.owed = [] }
+    place.state.owed?.append { $0.send(update, from: author, at: moment) }
+  }
+
+  private func send<Message>(_ update: Message, from author: AnyAuthor?, at moment: UInt64) {
+    let channel = channel.object
+    guard let author = author ?? (place.state.source == nil ? channel : place.state.source?.object)
+    else { return }
+    channel.send(update, from: author, sentAt: moment)
   }
 
   @usableFromInline

@@ -3,7 +3,7 @@ extension Variable {
   /// Acts on a value that has just been stored: marks dependents, tells the journal, and sends.
   /// `update` is nil for a change in place, which has no old value to compare with.
   @inlinable @inline(__always)
-  func commit(_ update: Update<Value>?, as explicitAuthor: AnyAuthor?) {
+  func commit(_ update: Update<Value>?, as explicitAuthor: AnyAuthor?, mayHaveLinks: Bool = true) {
     if let update, areEqual(update.old, update.new) {
       guard storage.hasVertex, canTellApart(update.old, update.new) else { return }
       return markEqualValue(at: storage.vertex)
@@ -14,12 +14,13 @@ extension Variable {
       ? markChange(at: storage.vertex, as: explicitAuthor, default: self)
       : storage.tag.attribution.record(explicitAuthor, default: self)
     if let update {
-      if _slowPath(hasLinks) { writeJournal(update, by: author.object) }
-      if !author({ deliverNow(update, from: nil, default: $0) }) { publish(update, by: author) }
+      if mayHaveLinks && hasLinks { writeJournal(update, by: author.object) }
+      if !deliverNow(update, from: author) { publish(update, by: author) }
     }
-    if _slowPath(hasLinks) { mirrorChange() }
+    if mayHaveLinks && hasLinks { mirrorChange() }
     if isTracked { settleIfOutermost() }
-    withExtendedLifetime((self, explicitAuthor)) {}
+    extendLifetime(self)
+    extendLifetime(explicitAuthor)
   }
 
   /// Whether a closure might tell two equal values apart (V7).
@@ -42,7 +43,8 @@ extension Variable {
   }
 
   private func heldUpdate(by author: Borrowed<AnyAuthor>) -> HeldUpdate<Value>? {
-    existingChannel?.heldMessage(by: author) as? HeldUpdate<Value>
+    guard let held = existingChannel?.heldMessage(by: author), held.canMerge else { return nil }
+    return knownObject(held) as HeldUpdate<Value>
   }
 
   // MARK: Changes in place (V2)
@@ -95,6 +97,8 @@ final class HeldUpdate<Value>: WaitingMessage {
     (old, new) = (update.old, update.new)
     super.init(from: author, sentAt: channel.now, on: channel)
   }
+
+  override var canMerge: Bool { true }
 
   fileprivate func letGoOfNewValue() { _ = new.take() }
 

@@ -11,24 +11,14 @@ public typealias Var = Variable
 ///
 /// Setting an equal value sends nothing. A value that is not `Equatable` sends every time.
 public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
-  @usableFromInline
-  struct Tag {
-    /// Nil until the Var is bound, mirrored, journalled or asked for `willChange`.
-    @usableFromInline var links: VariableLinks<Value>?
-    /// Who changed the Var. Its node takes this over when a closure first reads the Var.
-    @usableFromInline var attribution = Attribution()
-    @usableFromInline let hasCustomEquality: Bool
-
-    @inlinable
-    init(hasCustomEquality: Bool) { self.hasCustomEquality = hasCustomEquality }
-  }
-
   /// Must stay the first stored property, and is used only through `storage`.
-  @usableFromInline var fields: GuardedValue<Value, Tag>.Fields
+  @usableFromInline var fields: GuardedValue<Value, VariableTag>.Fields
   @usableFromInline let areEqual: (Value, Value) -> Bool
 
   @inlinable @inline(__always)
-  var storage: GuardedValue<Value, Tag> { GuardedValue(Place(in: self, after: Channel?.self)) }
+  var storage: GuardedValue<Value, VariableTag> {
+    GuardedValue(Place(in: self, after: Channel?.self))
+  }
 
   @inlinable @inline(__always)
   var hasLinks: Bool { storage.tag.links != nil }
@@ -37,13 +27,13 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
 
   @inlinable
   init(_ value: Value, equality: Equality<Value>) {
-    fields = .init(value, tag: Tag(hasCustomEquality: equality.isCustom))
+    fields = .init(value, tag: VariableTag(hasCustomEquality: equality.isCustom))
     areEqual = equality.areEqual
     super.init()
     assert(storage.place.holds(&fields))
   }
 
-  deinit { Vertex<Node.State>(bits: fields.vertex)?.end() }
+  deinit { node?.end() }
 
   /// Makes a Var that holds `value`.
   @inlinable
@@ -112,7 +102,8 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   public func set(_ newValue: Value, as author: AnyAuthor? = nil) {
     guard _fastPath(!hasLinks && !(storage.hasVertex && hasEarlyListeners(at: storage.vertex)))
     else { return announceAndSet(newValue, as: author) }
-    commit(Update(exchange(&storage.value, with: newValue), newValue), as: author)
+    commit(
+      Update(exchange(&storage.value, with: newValue), newValue), as: author, mayHaveLinks: false)
   }
 
   /// Changes the value in place, and sends at most one update.
@@ -145,6 +136,19 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
     case .untracked: if _slowPath(hasLinks) { mirrorRead() }
     }
   }
+}
+
+/// What a Var keeps beside its value.
+@usableFromInline
+struct VariableTag {
+  /// Its `VariableLinks`, once it is bound, mirrored, journalled or asked for `willChange`.
+  @usableFromInline var links: AnyObject?
+  /// Who changed the Var. Its node takes this over when a closure first reads the Var.
+  @usableFromInline var attribution = Attribution()
+  @usableFromInline let hasCustomEquality: Bool
+
+  @inlinable
+  init(hasCustomEquality: Bool) { self.hasCustomEquality = hasCustomEquality }
 }
 
 @usableFromInline

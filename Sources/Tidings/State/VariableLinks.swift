@@ -7,7 +7,6 @@ package protocol VariableMirror: AnyObject {
 }
 
 /// What few Vars have, kept apart so that the others pay for none of it.
-@usableFromInline
 final class VariableLinks<Value> {
   var willChange: Messenger<Update<Value>>?
   var mirror: (any VariableMirror)?
@@ -24,7 +23,7 @@ final class VariableLinks<Value> {
 
 /// What happens before and after the commit of a Var that has links or early listeners.
 extension Variable {
-  var existingLinks: VariableLinks<Value>? { storage.tag.links }
+  var existingLinks: VariableLinks<Value>? { storage.tag.links.map(knownObject) }
 
   var links: VariableLinks<Value> {
     if let existingLinks { return existingLinks }

@@ -14,8 +14,14 @@ package struct Borrowed<Object: AnyObject>: Equatable {
 
   /// Borrows the first stored property of a root class, which must have type `Object?`.
   @inlinable @_transparent
-  init?(firstFieldOf owner: AnyObject) {
-    let field = _getUnsafePointerToStoredProperties(owner)
+  init?(firstFieldOf owner: AnyObject) { self.init(field: firstField(of: owner)) }
+
+  /// The same for a struct.
+  @_transparent
+  init?<State>(firstFieldAt place: Place<State>) { self.init(field: place.address) }
+
+  @inlinable @_transparent
+  init?(field: UnsafeRawPointer) {
     guard let address = field.load(as: UnsafeRawPointer?.self) else { return nil }
     self.init(at: address)
   }
@@ -30,7 +36,7 @@ package struct Borrowed<Object: AnyObject>: Equatable {
   @inlinable @_transparent
   package var address: UInt { UInt(bitPattern: reference.toOpaque()) }
 
-  @inlinable @_transparent
+  @inlinable @inline(__always)
   func callAsFunction<Result>(_ body: (Object) -> Result) -> Result {
     reference._withUnsafeGuaranteedRef(body)
   }
@@ -51,4 +57,10 @@ func firstField(of object: AnyObject) -> UnsafeMutableRawPointer {
 @_transparent
 func object(withFirstField field: UnsafeMutableRawPointer) -> Unmanaged<AnyObject> {
   .fromOpaque(field - objectHeaderSize)
+}
+
+/// `object` as the class that the caller knows it to be. Debug builds check that.
+@_transparent
+func knownObject<Object: AnyObject>(_ object: AnyObject) -> Object {
+  unsafeDowncast(object, to: Object.self)
 }

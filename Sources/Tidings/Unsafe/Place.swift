@@ -44,6 +44,19 @@ package struct Place<State> {
   }
 }
 
+/// A handle to state that lies in a `Place`.
+protocol Placed {
+  associatedtype State
+  var place: Place<State> { get }
+}
+
+extension Placed {
+  var state: State {
+    @_transparent unsafeAddress { UnsafePointer(place.address) }
+    @_transparent nonmutating unsafeMutableAddress { place.address }
+  }
+}
+
 /// An object that only gives some state a place.
 @usableFromInline
 final class Box<State> {

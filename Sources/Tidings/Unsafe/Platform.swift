@@ -50,29 +50,30 @@ struct AtomicWord: @unchecked Sendable {
 /// A table costs objects no memory, and stays usable while another thread frees the guarded object.
 /// Unrelated addresses may share a mutex, so never take two locks at once. Never call or release
 /// user code under one either (L4): decide inside, act outside.
+@usableFromInline
 package struct Lock {
-  private let address: UnsafeRawPointer
+  @usableFromInline let address: UnsafeRawPointer
 
   init(guarding address: UnsafeRawPointer) { self.address = address }
 
-  @_transparent
+  @inlinable @_transparent
   package init(_ object: AnyObject) {
     address = UnsafeRawPointer(Unmanaged.passUnretained(object).toOpaque())
   }
 
-  @_transparent
+  @inlinable @_transparent
   package func callAsFunction<Result>(_ body: () -> Result) -> Result {
     acquire()
     defer { release() }
     return body()
   }
 
-  func acquire() { tidings_lock(address) }
-  func release() { tidings_unlock(address) }
+  @usableFromInline func acquire() { tidings_lock(address) }
+  @usableFromInline func release() { tidings_unlock(address) }
 }
 
 /// Runs `body` under the lock that guards `object`.
-@_transparent
+@inlinable @_transparent
 package func withLock<Result>(_ object: AnyObject, _ body: () -> Result) -> Result {
   Lock(object).callAsFunction(body)
 }

@@ -83,15 +83,10 @@ struct Vertex<State>: Equatable {
     address.assumingMemoryBound(to: VertexHeader.self)
   }
 
-  /// It must hold no object, and no access to it may span user code.
-  var state: State {
-    @_transparent unsafeAddress { UnsafePointer(stateAddress) }
-    @_transparent nonmutating unsafeMutableAddress { stateAddress }
-  }
-
+  /// The state must hold no object, since it outlives the teardown.
   @_transparent
-  private var stateAddress: UnsafeMutablePointer<State> {
-    (address + MemoryLayout<VertexHeader>.size).assumingMemoryBound(to: State.self)
+  var place: Place<State> {
+    Place(at: (address + MemoryLayout<VertexHeader>.size).assumingMemoryBound(to: State.self))
   }
 
   @_transparent var latch: AtomicWord { AtomicWord(at: address) }
