@@ -60,9 +60,10 @@ package struct Computed<Value> {
       if equality.isCustom { values.state.anchor = new }
       return true
     }
+    defer { extendLifetime(old) }
     if _slowPath(equality.isCustom) {
       if equality.areEqual(values.state.anchor ?? old, new) { return false }
-      _ = exchange(&values.state.anchor, with: new)
+      extendLifetime(exchange(&values.state.anchor, with: new))
     } else if equality.areEqual(old, new) {
       return !areInterchangeable(old, new)
     }
@@ -73,8 +74,10 @@ package struct Computed<Value> {
   @inlinable @inline(__always)
   func announce(_ request: Request, _ equality: Equality<Value>) {
     if _slowPath(!outlet.isObserved) {
-      _ = values.state.announced.take()
+      // The value's `deinit` may begin an observation, so it goes last.
+      let forgotten = values.state.announced.take()
       outlet.reset()
+      extendLifetime(forgotten)
       if request == .flush { return }
     }
     guard request == .flush || outlet.beginWatching() else { return }

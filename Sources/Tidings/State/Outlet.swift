@@ -52,7 +52,7 @@ package struct Outlet {
   @usableFromInline
   func reset() {
     node.setWatched(false)
-    _ = place.state.owed.take()
+    extendLifetime(place.state.owed.take())
   }
 
   /// Starts watching for a new observer, unless that is postponed.

@@ -100,12 +100,12 @@ final class HeldUpdate<Value>: WaitingMessage {
 
   override var canMerge: Bool { true }
 
-  fileprivate func letGoOfNewValue() { _ = new.take() }
+  fileprivate func letGoOfNewValue() { extendLifetime(new.take()) }
 
   @usableFromInline
   func extend(to value: Value, areEqual: @escaping (Value, Value) -> Bool) {
     self.areEqual = areEqual
-    _ = exchange(&new, with: value)
+    extendLifetime(exchange(&new, with: value))
   }
 
   override func deliver() {

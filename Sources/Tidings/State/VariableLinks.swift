@@ -37,7 +37,7 @@ extension Variable {
   /// Has `journal` called with each change as it is committed, in a batch too, and before any
   /// handler. It must not change anything.
   package func setJournal(_ journal: ((Update<Value>, AnyAuthor) -> Void)?) {
-    _ = exchange(&links.journal, with: journal)
+    extendLifetime(exchange(&links.journal, with: journal))
   }
 
   @usableFromInline

@@ -2,7 +2,8 @@
 /// check for overlapping access, either of which costs more than the work on a hot path.
 ///
 /// Invariant: whoever uses one keeps the object alive, and no access to `state` spans user code.
-/// So take an old value out with `exchange`, and let it die afterwards.
+/// A `deinit` is user code, and the optimiser may destroy an unused old value where it lies. So take
+/// it out with `exchange`, and pass it to `extendLifetime` afterwards.
 @usableFromInline
 package struct Place<State> {
   @usableFromInline let address: UnsafeMutablePointer<State>
