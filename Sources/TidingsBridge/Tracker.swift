@@ -10,7 +10,7 @@
 /// Updates go out on the tracker's actor: as the enclosing batch ends if that ran there, and
 /// otherwise on the actor's next turn. Changes until then merge into one update.
 public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
-  @usableFromInline let computed: Computed<Value>
+  @usableFromInline package let computed: Computed<Value>
 
   /// Makes a tracker on the caller's actor, which it holds weakly. It holds `read` strongly.
   @inlinable

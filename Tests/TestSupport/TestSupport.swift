@@ -107,3 +107,8 @@ package struct SeededRandom: RandomNumberGenerator {
 
   package mutating func below(_ limit: Int) -> Int { Int(next() % UInt64(limit)) }
 }
+
+/// How many random programs a test runs. Set `TIDINGS_PROGRAMS` to run more.
+package func randomProgramCount(or usual: Int) -> Int {
+  ProcessInfo.processInfo.environment["TIDINGS_PROGRAMS"].flatMap(Int.init) ?? usual
+}

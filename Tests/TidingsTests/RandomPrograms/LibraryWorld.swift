@@ -7,6 +7,8 @@ final class LibraryWorld: World {
   private var messengers = (0..<Size.messengers).map { _ in Messenger<Update<Int>>() }
   private let variables = (0..<Size.variables).map { _ in Var(0) }
   private var deriveds: [Derived<Int>] = []
+  private var mappers: [Mapper<Messenger<Update<Int>>, Update<Int>>] = []
+  private var checkCount = 0
   private var handles: [ObservationHandle] = []
 
   private func person(_ name: String?) -> Person? { name.flatMap { people[$0] } }
@@ -22,11 +24,12 @@ final class LibraryWorld: World {
     case .variable(let index): variables[index]
     case .willChange(let index): variables[index].willChange
     case .derived(let index): deriveds[index]
+    case .mapper(let index): mappers[index]
     }
   }
 
   func observe(
-    _ source: SourceID, by observer: Int, includingLatest: Bool,
+    _ source: SourceID, by observer: Int, includingLatest: Bool, takesAuthor: Bool,
     _ handler: @escaping (Delivery) -> Void
   ) {
     let receive = { [unowned self] (update: Update<Int>, author: AnyAuthor) in
@@ -34,7 +37,12 @@ final class LibraryWorld: World {
     }
     // The latest message comes before `observe` returns its handle, and while that call holds the
     // observer. Doing the two halves apart lets the handler cancel itself, or release its observer.
-    let handle = observers[observer].observe(messenger(source), receive: receive)
+    let handle =
+      takesAuthor
+      ? observers[observer].observe(messenger(source), receive: receive)
+      : observers[observer].observe(messenger(source)) {
+        handler(Delivery(old: $0.old, new: $0.new, authors: []))
+      }
     handles.append(handle)
     if includingLatest { (messenger(source) as? any ObservableCache)?.deliverLatest(to: handle) }
   }
@@ -73,6 +81,20 @@ final class LibraryWorld: World {
   }
   func derive(_ formula: Formula) {
     deriveds.append(Derived { [unowned self] in formula.evaluate(read) })
+  }
+
+  func map(_ origin: SourceID) {
+    mappers.append(Mapper(messenger(origin)) { Update($0.old + 100, $0.new + 100) })
+  }
+
+  func setOrigin(of mapper: Int, to origin: SourceID) -> Bool {
+    diagnostics { mappers[mapper].origin = messenger(origin) } != [.cycle]
+  }
+
+  func checkInvariants() -> String? {
+    // One each time, in turn, with all that it reads.
+    checkCount += 1
+    return deriveds[checkCount % deriveds.count].computed.node.checkInvariants()
   }
 
   func read(_ source: SourceID) -> Int {

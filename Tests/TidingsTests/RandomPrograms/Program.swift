@@ -19,12 +19,14 @@ final class Program {
   private var fuel = 70
   private var observationCount = 0
   private var derivedCount = 0
+  private var mapperCount = 0
 
   init(seed: Int, in world: any World) {
     self.world = world
     random = SeededRandom(seed: seed)
     observesSeveralDeriveds = seed % 2 == 0
     for _ in 0..<3 { derive() }
+    for _ in 0..<2 { map() }
     for _ in 0..<6 { observe() }
     while fuel > 0 { step() }
   }
@@ -40,7 +42,8 @@ final class Program {
   }
 
   private func source() -> SourceID {
-    switch pick(7) {
+    switch pick(mapperCount > 0 ? 9 : 7) {
+    case 7, 8: .mapper(pick(mapperCount))
     case 0, 1: .messenger(pick(Size.messengers))
     case 2, 3: .variable(pick(Size.variables))
     case 4: .willChange(pick(Size.variables))
@@ -55,7 +58,7 @@ final class Program {
   private func step() {
     fuel -= 1
     let (observer, variable) = (pick(Size.observers), pick(Size.variables))
-    switch pick(40) {
+    switch pick(42) {
     case 0..<6: observe()
     case 6..<11: world.send(pick(10), on: pick(Size.messengers), as: author())
     case 11..<23: world.set(variable, to: pick(4), as: author(), inPlace: flip())
@@ -75,10 +78,12 @@ final class Program {
     case 35: log("unbound \(world.unbind(variable, from: pick(Size.variables)))")
     case 36: derive()
     case 37: log("observing \(world.isObserving(observer: observer, source: source()))")
+    case 38: map()
+    case 39: log("rerouted \(world.setOrigin(of: pick(mapperCount), to: origin()))")
     default: log("read \(world.read(operand()))")
     }
     // Marks where the step returned, so that a delivery that comes early or late shows.
-    log("done")
+    log(world.checkInvariants() ?? "done")
   }
 
   private func derive() {
@@ -88,13 +93,27 @@ final class Program {
     derivedCount += 1
   }
 
+  /// Any source whose place in the order of messages is specified.
+  private func origin() -> SourceID {
+    let source = source()
+    if case .derived = source, observesSeveralDeriveds { return .variable(0) }
+    return source
+  }
+
+  private func map() {
+    world.map(origin())
+    mapperCount += 1
+  }
+
   private func observe() {
     let source = source()
     observationCount += 1
     let number = observationCount
     var key = 0
     if case .derived = source, observesSeveralDeriveds { key = number }
-    world.observe(source, by: pick(Size.observers), includingLatest: pick(4) == 0) {
+    world.observe(
+      source, by: pick(Size.observers), includingLatest: pick(4) == 0, takesAuthor: pick(3) > 0
+    ) {
       [unowned self] in
       let text = "observation \(number) of \(source): \($0.old) to \($0.new)"
       events[key, default: []].append(Event(text: text, authors: $0.authors))

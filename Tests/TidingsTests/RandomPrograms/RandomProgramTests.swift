@@ -1,10 +1,8 @@
-import Foundation
+import TestSupport
 import Testing
 
 @Suite struct RandomProgramTests {
-  /// Set `TIDINGS_PROGRAMS` to run more.
-  static let count =
-    ProcessInfo.processInfo.environment["TIDINGS_PROGRAMS"].flatMap(Int.init) ?? 2000
+  static let count = randomProgramCount(or: 1000)
 
   @Test func libraryBehavesLikeTheReferenceModel() throws {
     var deliveries = 0

@@ -3,11 +3,14 @@
 final class ReferenceWorld: World {
   private final class Observation {
     let observer: Int
-    let handler: (Delivery) -> Void
+    let handler: (Message) -> Void
+    /// How many observations had begun before it, those of transforms included.
+    let start: Int
     var isActive = true
     var isPaused = false
 
-    init(observer: Int, handler: @escaping (Delivery) -> Void) {
+    init(observer: Int, start: Int, handler: @escaping (Message) -> Void) {
+      self.start = start
       self.observer = observer
       self.handler = handler
     }
@@ -24,6 +27,8 @@ final class ReferenceWorld: World {
     let source: Source
     let recipients: [Observation]
     var delivery: Delivery
+    /// How many observations had begun when it was sent.
+    var moment = 0
     var serial = 0
     var canMerge = false
     var isVoid = false
@@ -48,6 +53,8 @@ final class ReferenceWorld: World {
   private var values = [Int](repeating: 0, count: Size.variables)
   private var partners = [[Int]](repeating: [], count: Size.variables)
   private var deriveds: [DerivedState] = []
+  private var mappers: [(origin: SourceID, source: Source, observation: Observation)] = []
+  private var now = 0
   private var waiting: [Message] = []
   private var nextSerial = 0
   private var depth = 0
@@ -63,16 +70,11 @@ final class ReferenceWorld: World {
   // MARK: Observing
 
   func observe(
-    _ id: SourceID, by observer: Int, includingLatest: Bool, _ handler: @escaping (Delivery) -> Void
+    _ id: SourceID, by observer: Int, includingLatest: Bool, takesAuthor: Bool,
+    _ handler: @escaping (Delivery) -> Void
   ) {
-    let (source, observation) = (source(id), Observation(observer: observer, handler: handler))
-    for index in waiting.indices where waiting[index].source === source {
-      waiting[index].canMerge = false
-    }
-    if case .derived(let index) = id, let update = takeUpdate(index) {
-      deriveds[index].cutShort.append(update)
-    }
-    source.observations.append(observation)
+    let source = source(id)
+    let observation = begin(id, by: observer) { handler($0.delivery) }
     observations.append(observation)
     var author = "source"
     if case .variable(let index) = id {
@@ -85,6 +87,23 @@ final class ReferenceWorld: World {
       source: source, recipients: [observation],
       delivery: Delivery(old: read(id), new: read(id), authors: [author]))
     if source.isDelivering { call(latest) } else { deliver(latest) }
+  }
+
+  private func begin(_ id: SourceID, by observer: Int, _ handler: @escaping (Message) -> Void)
+    -> Observation
+  {
+    for (id, source) in withOrigins(id) {
+      for index in waiting.indices where waiting[index].source === source {
+        waiting[index].canMerge = false
+      }
+      if case .derived(let index) = id, let update = takeUpdate(index) {
+        deriveds[index].cutShort.append(update)
+      }
+    }
+    let observation = Observation(observer: observer, start: now, handler: handler)
+    now += 1
+    source(id).observations.append(observation)
+    return observation
   }
 
   private func end(_ observations: [Observation]) {
@@ -113,12 +132,47 @@ final class ReferenceWorld: World {
     pausedObservers.remove(observer)
   }
 
+  func checkInvariants() -> String? { nil }
+
+  // MARK: Transforms
+
+  private func withOrigins(_ id: SourceID) -> [(id: SourceID, source: Source)] {
+    var chain = [(id: id, source: source(id))]
+    while case .mapper(let index) = chain[chain.count - 1].id {
+      chain.append((mappers[index].origin, mappers[index].source))
+    }
+    return chain
+  }
+
+  private func relay(_ origin: SourceID, into index: Int) -> (SourceID, Source, Observation) {
+    let observation = begin(origin, by: -1) { [unowned self] original in
+      let (delivery, target) = (original.delivery, source(.mapper(index)))
+      send(
+        Message(
+          source: target, recipients: target.active.filter { $0.start < original.moment },
+          delivery: Delivery(
+            old: delivery.old + 100, new: delivery.new + 100, authors: delivery.authors),
+          moment: original.moment))
+    }
+    return (origin, source(origin), observation)
+  }
+
+  func map(_ origin: SourceID) { mappers.append(relay(origin, into: mappers.count)) }
+
+  func setOrigin(of mapper: Int, to origin: SourceID) -> Bool {
+    if withOrigins(origin).contains(where: { $0.id == .mapper(mapper) }) { return false }
+    guard source(origin) !== mappers[mapper].source else { return true }
+    end([mappers[mapper].observation])
+    mappers[mapper] = relay(origin, into: mapper)
+    return true
+  }
+
   // MARK: Delivery
 
   private func message(_ id: SourceID, _ old: Int, _ new: Int, _ authors: Set<String>) -> Message {
     Message(
       source: source(id), recipients: source(id).active,
-      delivery: Delivery(old: old, new: new, authors: authors))
+      delivery: Delivery(old: old, new: new, authors: authors), moment: now)
   }
 
   func send(_ number: Int, on messenger: Int, as author: String?) {
@@ -154,7 +208,7 @@ final class ReferenceWorld: World {
     for recipient in message.recipients where !message.isVoid {
       guard recipient.isActive, !recipient.isPaused, !pausedObservers.contains(recipient.observer)
       else { continue }
-      recipient.handler(message.delivery)
+      recipient.handler(message)
     }
     depth -= 1
     batchAuthor = outerAuthor
@@ -265,7 +319,8 @@ final class ReferenceWorld: World {
   private func evaluate(_ id: SourceID, with values: [Int]) -> Int {
     switch id {
     case .derived(let index): deriveds[index].formula.evaluate { evaluate($0, with: values) }
-    case .variable(let index), .willChange(let index), .messenger(let index): values[index]
+    case .variable(let index), .willChange(let index), .messenger(let index), .mapper(let index):
+      values[index]
     }
   }
 

@@ -4,6 +4,8 @@ enum SourceID: Hashable {
   case variable(Int)
   case willChange(Int)
   case derived(Int)
+  /// A transform, which adds 100 to its origin's numbers.
+  case mapper(Int)
 }
 
 /// What a `Derived` computes. Its operands are Vars and earlier Deriveds.
@@ -25,7 +27,7 @@ enum Formula {
 struct Delivery {
   let old: Int
   let new: Int
-  /// The library gives one author. The model gives all that the guarantees allow.
+  /// The library gives one author, or none to a handler that takes none. The model gives all that the guarantees allow.
   let authors: Set<String>
 }
 
@@ -34,7 +36,7 @@ struct Delivery {
 /// Observations are numbered in the order they begin. Authors are "ann", "bob" or nil.
 protocol World: AnyObject {
   func observe(
-    _ source: SourceID, by observer: Int, includingLatest: Bool,
+    _ source: SourceID, by observer: Int, includingLatest: Bool, takesAuthor: Bool,
     _ handler: @escaping (Delivery) -> Void)
   func cancel(_ observation: Int)
   func setPaused(_ isPaused: Bool, observation: Int)
@@ -52,6 +54,11 @@ protocol World: AnyObject {
   func unbind(_ variable: Int, from other: Int) -> Bool
   func derive(_ formula: Formula)
   func read(_ source: SourceID) -> Int
+  func map(_ origin: SourceID)
+  /// Returns false if the origin is refused, because it would close a ring.
+  func setOrigin(of mapper: Int, to origin: SourceID) -> Bool
+  /// The first rule of its own that the world's insides break.
+  func checkInvariants() -> String?
 }
 
 enum Size {
