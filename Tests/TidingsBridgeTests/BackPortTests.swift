@@ -145,4 +145,49 @@ import TidingsBridge
       #expect(reports == inDebugBuilds(.untrackedRead, .untrackedRead))
     }
   }
+
+  @Test func observerThatBeginsAsAChangeInPlaceIsAnnouncedGetsIt() {
+    let (model, updates) = (Legacy(), Shared<Recorder<Update<[Int]>>?>(nil))
+    withObservationTracking {
+      _ = model.list
+    } onChange: { [model = Confined(model)] in
+      updates.update { $0 = Recorder(model.value.$list) }
+    }
+    model.list.append(1)
+    #expect(updates.value?.messages == [Update([], [1])])
+  }
+
+  @Test func registrarKeepsManyPropertiesApart() {
+    final class Table {
+      let registrar = TrackingRegistrar()
+      subscript(index: Int) -> Int {
+        registrar.access(self, keyPath: \.[index])
+        return index
+      }
+    }
+    let table = Table()
+    var runs: [Int] = []
+    let trackers = (0..<500).map { index in
+      Recorder(Tracker { runs.append(table[index]) })
+    }
+    runs = []
+    withBatch {
+      for index in [400, 7] { table.registrar.withMutation(table, keyPath: \.[index]) {} }
+    }
+    #expect(runs == [7, 400])
+    withExtendedLifetime(trackers) {}
+  }
+
+  @Test func namedBindingsAreFoundWhileOthersComeAndGo() {
+    let screen = Person()
+    let first = screen.addTrackedBinding(named: "title", in: "kept") { _ in }
+    for round in 0..<50 {
+      let later = screen.addTrackedBinding(named: "title") { _ in }
+      screen.addTrackedBinding(named: "row \(round)") { _ in }
+      #expect(screen.trackedBinding(named: "title") === later)
+      screen.cancelTrackedBindings()
+      #expect(screen.trackedBinding(named: "row \(round)") == nil && !later.isActive)
+      #expect(screen.trackedBinding(named: "title") === first)
+    }
+  }
 }

@@ -87,4 +87,84 @@ import TidingsBridge
     } while !isDone.value
     #expect(handles.allSatisfy { !$0.isActive })
   }
+
+  /// Starts a body that shows the gauge, and has seen another thread write to it.
+  private func showing(_ gauge: Gauge, by observer: Person, then after: @escaping () -> Void = {})
+    async -> Recorder<Int>
+  {
+    var level = 0
+    let handle = observer.track(gauge) {
+      level = $1.level
+      after()
+    }
+    let levels = Recorder(sampling: handle) { level }
+    blockingOnThread { withBatch { gauge.increment() } }
+    _ = await levels.wait(timeout: .seconds(600)) { $0.last == 1 }
+    return levels
+  }
+
+  @Test func foreignBatchThatOpensAndClosesDuringARunArrives() async {
+    let (gauge, observer, writesDuringRun) = (Gauge(), Person(), Shared(false))
+    let levels = await showing(gauge, by: observer) {
+      guard writesDuringRun.update({ exchange(&$0, with: false) }) else { return }
+      blockingOnThread { withBatch { gauge.increment() } }
+    }
+    writesDuringRun.update { $0 = true }
+    withBatch { gauge.increment() }
+    // The run is repeated on the next turn, and not as part of the batch that it ended.
+    #expect(levels.latest == 2)
+    await nextTurn()
+    #expect(levels.latest == 3)
+    withExtendedLifetime(observer) {}
+  }
+
+  /// In a process of its own, since any other test's batch would cost a run too.
+  @Test func openForeignBatchCostsOneRunAndOwnBatchesNone() async {
+    await #expect(processExitsWith: .success) {
+      await BridgeThreadingTests().countRunsBesideAnOpenBatch()
+    }
+  }
+
+  private func countRunsBesideAnOpenBatch() async {
+    let (gauge, observer) = (Gauge(), Person())
+    let levels = await showing(gauge, by: observer) { withBatch {} }
+    let (mayClose, hasClosed) = (DispatchSemaphore(value: 0), DispatchSemaphore(value: 0))
+    await withCheckedContinuation { opened in
+      Thread.detachNewThread {
+        withBatch {
+          opened.resume()
+          mayClose.wait()
+        }
+        hasClosed.signal()
+      }
+    }
+    withBatch { gauge.increment() }
+    for _ in 0..<5 { await nextTurn() }
+    #expect(levels.messages == [0, 1, 2])
+    mayClose.signal()
+    blockingOnThread { hasClosed.wait() }
+    blockingOnThread { withBatch {} }
+    for _ in 0..<5 { await nextTurn() }
+    #expect(levels.messages == [0, 1, 2, 2])
+    withExtendedLifetime(observer) {}
+  }
+
+  @Test func withTrackingFiresOnceUnderTwoWriters() async {
+    let gauges = (0..<10).map { _ in Gauge(usesBackPort: true) }
+    let (isDone, calls) = (Shared(false), Shared(0))
+    Thread.detachNewThread { while !isDone.value { withBatch { gauges[0].increment() } } }
+    await onThread {
+      for _ in 0..<2000 {
+        withTracking {
+          for gauge in gauges { _ = gauge.level }
+        } onChange: {
+          calls.update { $0 += 1 }
+        }
+        gauges[1].increment()
+      }
+    }
+    isDone.update { $0 = true }
+    while calls.value < 2000 { await Task.yield() }
+    #expect(calls.value == 2000)
+  }
 }

@@ -184,4 +184,50 @@ import TidingsBridge
         .isEmpty)
     #expect(counter.value == 50)
   }
+
+  @Test func grandchildDoesNotRunOnAChangeThatEndsItsParent() async {
+    let (count, names) = (Var(1), Var(["a"]))
+    var log: [String] = []
+    ann.track(model) { [unowned ann] _, model in
+      guard count.value > 0 else { return }
+      ann.track(model) { _, model in
+        ann.track(model) { _, _ in log.append(names.value.first ?? "gone") }
+      }
+    }
+    // The outermost body waits for the next turn, so only the grandchild is due with the batch.
+    count <- 0
+    withBatch { names <- [] }
+    await nextTurn()
+    #expect(log == ["a"])
+  }
+
+  @Test func bodyThatMissedAChangeIsNotCreditedWithALaterOne() {
+    let (first, second) = (Var(0), Var(0))
+    var names: [String] = []
+    let handle = ann.track(model) { event, _ in
+      _ = first.value + second.value
+      names.append(name(of: event.author))
+    }
+    handle.isPaused = true
+    withBatch(as: bob) { first <- 1 }
+    withBatch(as: ann) {
+      handle.isPaused = false
+      second <- 1
+    }
+    #expect(names == ["-", "-"])
+  }
+
+  @Test func withoutTrackingHidesReadsAndKeepsNesting() {
+    let (legacy, shown) = (Legacy(), Var(0))
+    var log: [String] = []
+    ann.track(model) { [unowned ann] _, model in
+      log.append("parent \(shown.value) \(withoutTracking { legacy.count + legacy.level })")
+      withoutTracking { _ = ann.track(model) { _, _ in log.append("child \(legacy.count)") } }
+    }
+    withBatch { (legacy.count, legacy.level) = (1, 1) }
+    withBatch { shown <- 1 }
+    withBatch { legacy.count = 2 }
+    #expect(log == ["parent 0 0", "child 0", "child 1", "parent 1 2", "child 1", "child 2"])
+    #expect(diagnostics { requireTracking { withoutTracking { _ = legacy.count } } }.isEmpty)
+  }
 }

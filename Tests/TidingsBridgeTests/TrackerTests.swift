@@ -214,4 +214,43 @@ import TidingsBridge
     for await _ in deaths {}
     withExtendedLifetime(source) {}
   }
+
+  @Test func handlerThatGetsTheLatestMessageInABatchCostsItsCredit() {
+    let (updates, side) = (Recorder(Tracker { model.count }), Var(0))
+    withBatch(as: ann) {
+      model.count = 1
+      bob.observe(side, includingLatest: true) { [model] _ in model.count = 2 }
+    }
+    #expect(updates.messages == [Update(0, 2)] && updates.names == ["-"])
+  }
+
+  @Test func whereTheActorIsUnknownOnlyAVarsChangeIsCredited() async {
+    actor Store {
+      let (legacy, variable) = (Legacy(), Var(0))
+
+      nonisolated func batch(as author: Person, _ change: () -> Void) {
+        withBatch(as: author, change)
+      }
+
+      func run(as author: Person) async -> [String] {
+        let updates = Recorder(Tracker { [legacy, variable] in legacy.level + variable.value })
+        for change in [{ [variable] in variable <- 1 }, { [legacy] in legacy.level = 1 }] {
+          batch(as: author, change)
+          await nextTurn()
+        }
+        return updates.names
+      }
+    }
+    #expect(await Store().run(as: ann) == ["ann", "-"])
+  }
+
+  @Test func editBroughtInAfterTheTurnBeganIsNotHidden() async {
+    let (isShown, other) = (Var(false), Var(0))
+    let updates = Recorder(Tracker { isShown.value ? other.value : 0 })
+    isShown.set(true, as: ann)
+    let (confined, author) = (Confined(other), bob)
+    blockingOnThread { confined.value.set(1, as: author) }
+    await nextTurn()
+    #expect(updates.names == ["-"])
+  }
 }

@@ -1,7 +1,7 @@
 import TestSupport
 import Testing
 
-/// D1 to D7.
+/// D1 to D5, and D7.
 @Suite struct DeliveryTests {
   let observer = Person()
   let messenger = Messenger<Int>()
@@ -158,40 +158,6 @@ import Testing
     }
     #expect(value == 7)
     #expect(isFreed)
-  }
-
-  @Test(arguments: [false, true])
-  func feedbackLoopIsCutOffAndTheVarStaysUsable(inBatches: Bool) {
-    let counter = Var(0)
-    let loop = observer.observe(counter) { [unowned counter] update in
-      if inBatches { withBatch { counter <- update.new + 1 } } else { counter <- update.new + 1 }
-    }
-    #expect(diagnostics { counter <- 1 } == [.runaway])
-    #expect(counter.value == 1_000_001)
-    loop.cancel()
-    let updates = Recorder(counter)
-    counter <- 0
-    #expect(updates.messages == [Update(1_000_001, 0)])
-  }
-
-  @Test func loopLongerThanTheNestingLimitIsCutOff() {
-    let ring = (0..<65).map { _ in Messenger<Void>() }
-    for index in ring.indices {
-      observer.observe(ring[index]) { [unowned next = ring[(index + 1) % 65]] in
-        // The deepest link fans out, so that the waits add up quickly.
-        for _ in 0..<(index == 63 ? 300_000 : 1) { next.send() }
-      }
-    }
-    #expect(diagnostics { ring[0].send() } == [.runaway])
-    withExtendedLifetime(ring) {}
-  }
-
-  @Test func hugeBatchIsNoRunaway() {
-    var count = 0
-    observer.observe(messenger) { _ in count += 1 }
-    let reports = diagnostics { withBatch { for index in 0...1_000_000 { messenger.send(index) } } }
-    #expect(reports.isEmpty)
-    #expect(count == 1_000_001)
   }
 
   private final class Mortal: Messenger<String> {

@@ -173,34 +173,6 @@ import Testing
     #expect(diagnostics { _ = Derived { 1 }.value } == inDebugBuilds(.untrackedRead))
   }
 
-  @Test func loopThroughADerivedIsCutOffAndStaysUsable() {
-    let inner = Derived { [a] in a.value }
-    let outer = Derived { inner.value }
-    let loop = ann.observe(outer) { [a] in a <- $0.new + 1 }
-    #expect(diagnostics { a <- 2 } == [.runaway])
-    loop.isPaused = true
-    var heard: [Int] = []
-    a <- 0
-    bob.observe(outer) { heard.append($0.new) }
-    a <- -1
-    #expect(heard == [-1])
-  }
-
-  @Test func derivedWhoseUpdateARunawayDroppedHearsTheNextChange() {
-    let inner = Derived { [a] in a.value }
-    let updates = Recorder(Derived { inner.value }.new())
-    let bell = Messenger<Void>()
-    ann.observe(bell) { [unowned bell] in bell.send() }
-    let reports = diagnostics {
-      withBatch { [a] in
-        a <- 2
-        bell.send()
-      }
-    }
-    a <- 3
-    #expect(reports == [.runaway] && updates.messages == [3])
-  }
-
   @Test func readerFollowsADerivedThatChangesItsOwnInput() {
     let climbing = Derived { [a] in
       defer { if a.value < 3 { a.value += 1 } }

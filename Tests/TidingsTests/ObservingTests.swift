@@ -139,4 +139,26 @@ import Testing
     }
     #expect(await Bank().run() == ["5", "true"])
   }
+
+  /// With no observation left, a delivery begins by the path that other threads' edits also take.
+  @Test func handlerIsReleasedOnlyAfterADeliveryThatBeganWithNoObservers() {
+    final class Source: Messenger<Int>, ObservableCache {
+      var onAsk: () -> Void = {}
+      var latestMessage: Int {
+        onAsk()
+        return 0
+      }
+    }
+    let (source, observer) = (Source(), Person())
+    var log: [String] = []
+    let first = observer.observe(source) { _ in }
+    first.cancel()
+    source.onAsk = { [unowned source] in
+      observer.observe(source) { [canary = Canary { log.append("released") }] _ in canary.touch() }
+        .cancel()
+      log.append("asked")
+    }
+    source.deliverLatest(to: first)
+    #expect(log == ["asked", "released"])
+  }
 }

@@ -160,4 +160,27 @@ import Testing
     for consumer in consumers { await consumer.value }
     #expect(survivors.value.allSatisfy { !$0() })
   }
+
+  @Test func derivedsThatAreOnlyHeldWeaklyDieWhileTheyAreMarkedAndRun() async {
+    let (released, last) = await onThread {
+      let (root, observer, released) = (Var(0), Person(), Shared(0))
+      let owners = Shared<[Derived<Int>]>([])
+      let readers = (0..<300).map { _ in
+        let canary = Canary { released.update { $0 += 1 } }
+        let inner = Derived {
+          canary.touch()
+          return root.value
+        }
+        owners.update { $0.append(inner) }
+        observer.observe(inner) { _, _ in }
+        let reader = Derived { [weak inner] in (inner?.value ?? 0) * 0 + root.value }
+        observer.observe(reader) { _ in }
+        return reader
+      }
+      Self.repeating({ root.value += 1 }) { while owners.update({ $0.popLast() }) != nil {} }
+      root <- -1
+      return (released.value, readers.map(\.value))
+    }
+    #expect(released == 300 && last.allSatisfy { $0 == -1 })
+  }
 }
