@@ -56,6 +56,6 @@ final class ModelFollower: @unchecked Sendable {
 
   func mayHaveMissedWrites() {
     withLock(self) { write = Write() }
-    node.force(after: Change(.hiddenWrites, by: nil, in: nil))
+    node.force(after: Change(.hiddenWrites, by: nil, in: .current))
   }
 }

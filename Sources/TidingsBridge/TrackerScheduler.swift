@@ -44,7 +44,7 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
     guard willFlush else { return }
     let next = transaction.cause.leading(to: Borrowed(self).address, isQuiet: isQuiet)
     locked { if cause?.isQuiet ?? true { cause = next } }
-    if change.isBatched { flushSoon(in: transaction) } else { queueTurn() }
+    flushSoon(in: transaction)
   }
 
   func willChange() {}

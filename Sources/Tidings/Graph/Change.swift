@@ -16,23 +16,17 @@ package struct Change {
   /// Where the change's batch runs: its actor, or else its thread. Zero if it is in none.
   let batchHome: UInt
 
-  package var isBatched: Bool { batchHome != 0 }
-
   /// The author as an `Attribution` has it, or zero if the change is nobody's edit.
   @inline(__always)
   var address: UInt { kind == .equalValue ? 0 : author?.address ?? Attribution.unknown }
 
-  /// Describes a change that is part of the open batch of `transaction`, if it has one.
   @inline(__always)
-  package init(_ kind: Kind, by author: Borrowed<AnyAuthor>?, in transaction: Transaction?) {
+  package init(_ kind: Kind, by author: Borrowed<AnyAuthor>?, in transaction: Transaction) {
     self.kind = kind
     self.author = author
-    guard let transaction, transaction.batchID != 0 else {
-      batchHome = 0
-      return
-    }
-    // An address is even.
-    batchHome = transaction.batchActor.map(UInt.init) ?? UInt(transaction.thread) << 1 | 1
+    // An actor's address is even.
+    let thread = UInt(transaction.thread) << 1 | 1
+    batchHome = transaction.batchID == 0 ? 0 : transaction.batchActor.map(UInt.init) ?? thread
   }
 }
 
@@ -59,7 +53,7 @@ struct Notice {
     if address != 0 && address != author && author != Attribution.unknown {
       (author, isNews) = (author == 0 ? address : Attribution.unknown, true)
     }
-    if change.isBatched && change.batchHome != batchHome {
+    if change.batchHome != 0 && change.batchHome != batchHome {
       (batchHome, isNews) = (change.batchHome, true)
     }
     if hidesWrites && !self.hidesWrites { (self.hidesWrites, isNews) = (true, true) }
