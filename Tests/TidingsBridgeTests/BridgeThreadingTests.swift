@@ -103,7 +103,13 @@ import TidingsBridge
     return levels
   }
 
+  // These two run in a process of their own, since any other test's batch would cost a run too.
+
   @Test func foreignBatchThatOpensAndClosesDuringARunArrives() async {
+    await #expect(processExitsWith: .success) { await BridgeThreadingTests().writeDuringARun() }
+  }
+
+  private func writeDuringARun() async {
     let (gauge, observer, writesDuringRun) = (Gauge(), Person(), Shared(false))
     let levels = await showing(gauge, by: observer) {
       guard writesDuringRun.update({ exchange(&$0, with: false) }) else { return }
@@ -118,7 +124,6 @@ import TidingsBridge
     withExtendedLifetime(observer) {}
   }
 
-  /// In a process of its own, since any other test's batch would cost a run too.
   @Test func openForeignBatchCostsOneRunAndOwnBatchesNone() async {
     await #expect(processExitsWith: .success) {
       await BridgeThreadingTests().countRunsBesideAnOpenBatch()

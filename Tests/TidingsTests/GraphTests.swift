@@ -78,7 +78,12 @@ import Testing
     #expect(early == [1, 2] && late.names == ["bob"])
   }
 
-  @Test func editsMadeEarlierOnAnotherThreadDoNotCostTheCredit() {
+  /// In a process of its own, so that no other test starts an epoch between the two edits.
+  @Test func editsMadeEarlierOnAnotherThreadDoNotCostTheCredit() async {
+    await #expect(processExitsWith: .success) { GraphTests().editOnAnotherThreadFirst() }
+  }
+
+  private func editOnAnotherThreadFirst() {
     let showsB = Var(false)
     let updates = Recorder(Derived { [b] in showsB.value ? b.value : 0 })
     let (other, author) = (Confined(b), bob)
