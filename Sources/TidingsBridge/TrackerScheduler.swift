@@ -76,7 +76,10 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
   }
 
   func takeSoleAuthor() -> AnyAuthor? {
-    guard let credit = locked({ credit.take() }), let address = credit.address,
+    guard let credit = locked({ credit.take() }) else { return nil }
+    // The author must not die under the lock (L4).
+    defer { extendLifetime(credit) }
+    guard let address = credit.address,
       node.wasChanged(onlyBy: address, since: credit.start)
     else { return nil }
     if let batch = credit.hidingBatch, Transaction.current.soleAuthor(of: batch)?.address != address

@@ -14,7 +14,8 @@ struct Teardown: PerThread {
     let thread = current
     guard thread.state.depth < 32 else { return thread.state.postponed.append(value.take() as Any) }
     thread.state.depth += 1
-    value = nil
+    // A plain assignment of nil may be moved up, and then isn't counted.
+    extendLifetime(value.take())
     if thread.state.depth == 1 && !thread.state.postponed.isEmpty { releaseRest(on: thread) }
     thread.state.depth -= 1
   }
