@@ -8,4 +8,6 @@ struct BridgeThread: PerThread {
   var due: [TrackerScheduler] = []
   /// True inside `requireTracking`. A task-local won't do, since queued turns would inherit it.
   var requiresTracking = false
+  /// Whether the only scopes of Observation that are open are those of a `ReadAudit`.
+  var isOnlyAudited = false
 }

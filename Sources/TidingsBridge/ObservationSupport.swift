@@ -1,6 +1,6 @@
 import Observation
 
-/// The only file that touches Observation. Everything else works without it.
+/// With `Sentinel`, all that touches Observation. Everything else works without it.
 package enum ObservationSupport {
   /// Tests turn this off to run the paths of older systems. Each object reads it as it is made.
   @TaskLocal package static var isEnabled = true
@@ -14,12 +14,18 @@ package enum ObservationSupport {
     guard #available(iOS 17, macOS 14, tvOS 17, watchOS 10, *), isEnabled else { return nil }
     return ObservedProperty()
   }
+
+  /// Whether the caller is in one of Observation's scopes. Unless it is, this leaves no trace.
+  static func isInsideScope() -> Bool { makeWatch()?.isInsideScope() == true }
 }
 
 /// Follows the `@Observable` properties that a closure reads, one run at a time.
 protocol ModelWatch: AnyObject, Sendable {
   /// Runs `read`, and calls `onChange` in the first writer of anything it read, before the store.
   func watch(_ read: () -> Void, onChange: @escaping @Sendable () -> Void)
+
+  /// Whether the caller is in another of Observation's scopes, which will get all that it reads.
+  func isInsideScope() -> Bool
 
   /// Takes back the last run's registration, from any thread.
   func cancel()
@@ -36,10 +42,9 @@ private final class ObservedProperty: Observable, VariableMirror, Sendable {
   func didChange() { registrar.didSet(self, keyPath: \.value) }
 }
 
-/// Observation can't cancel a registration. So each run also reads a sentinel, and changing the
-/// sentinel uses the registration up (T3).
+/// Invariant for Sendable: only `watch` replaces the sentinel, under this object's lock.
 @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
-private final class ObservationWatch: ModelWatch {
+private final class ObservationWatch: ModelWatch, @unchecked Sendable {
   /// All that a registration holds of the watch, which must be free to die with its sentinel.
   ///
   /// Invariant for Sendable: `armed` is guarded by this object's lock.
@@ -58,23 +63,30 @@ private final class ObservationWatch: ModelWatch {
     }
   }
 
-  private let sentinel = ObservedProperty()
+  private var sentinel = Sentinel()
   private let trigger = Trigger()
+
+  func isInsideScope() -> Bool {
+    !BridgeThread.current.state.isOnlyAudited && sentinel.isInsideScope()
+  }
 
   func watch(_ read: () -> Void, onChange: @escaping @Sendable () -> Void) {
     cancel()
-    let run = trigger.arm()
+    if sentinel.hasLeaked {
+      extendLifetime(withLock(self) { exchange(&sentinel, with: Sentinel()) })
+    }
+    _ = isInsideScope()
+    let (run, thread) = (trigger.arm(), BridgeThread.current)
+    let wasOnlyAudited = exchange(&thread.state.isOnlyAudited, with: false)
+    ReadAudit.excuse()
     withObservationTracking {
-      sentinel.didRead()
+      sentinel.read()
       read()
     } onChange: { [trigger] in
       if trigger.disarm(run) { onChange() }
     }
+    thread.state.isOnlyAudited = wasOnlyAudited
   }
 
-  func cancel() {
-    guard trigger.disarm(nil) else { return }
-    sentinel.willChange()
-    sentinel.didChange()
-  }
+  func cancel() { if trigger.disarm(nil) { withLock(self) { sentinel }.cancel() } }
 }

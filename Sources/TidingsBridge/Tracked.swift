@@ -7,6 +7,7 @@
 /// ```
 ///
 /// It is an `@ObservableVar` in every other way: `$count` is its Var, and it codes as its value.
+/// Setting `$count` skips the property's `didSet`, and works even if it is `private(set)`.
 @propertyWrapper
 public struct Tracked<Value> {
   /// The Var behind the property. Observation sees changes made through it too.
@@ -27,15 +28,13 @@ public struct Tracked<Value> {
   }
 }
 
-/// Passes a property's reads and changes on to Observation, from its first read on.
+/// Passes a property's reads and changes on to Observation. A read changes nothing in it, so threads
+/// may read the property at once.
 private final class TrackedMirror<Value>: VariableMirror {
-  private let usesObservation = ObservationSupport.isEnabled
-  private var observed: (any VariableMirror)?
+  private let observed = ObservationSupport.makeMirror()
 
   func didRead() {
     TrackingRequirement.check("a @Tracked \(Value.self)")
-    guard usesObservation else { return }
-    if observed == nil { observed = ObservationSupport.makeMirror() }
     observed?.didRead()
   }
 

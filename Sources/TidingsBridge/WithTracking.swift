@@ -32,13 +32,25 @@ package final class OneShotTracking: @unchecked Sendable {
     func takeSoleAuthor() -> AnyAuthor? { nil }
   }
 
+  package enum ModelFollowing {
+    case always
+    /// For a view: where its host tracks `@Observable` properties, that is enough.
+    case unlessHostDoes
+    case never
+  }
+
   private let node = Node(.tracker)
   private let memory: AnyObject
-  private let watch = ObservationSupport.makeWatch()
+  private let watch: (any ModelWatch)?
+  private let following: ModelFollowing
   private let trigger: Trigger
   private var read: (() -> Void)?
 
-  package init(onChange: @escaping @Sendable () -> Void) {
+  package init(
+    followingModels following: ModelFollowing = .always, onChange: @escaping @Sendable () -> Void
+  ) {
+    self.following = following
+    watch = following == .never ? nil : ObservationSupport.makeWatch()
     (memory, trigger) = (node.memory, Trigger(onChange))
     trigger.tracking = self
     node.addWatcher(scheduler: trigger)
@@ -65,7 +77,11 @@ package final class OneShotTracking: @unchecked Sendable {
 
   private func follow() {
     guard let read else { return }
-    if let watch { watch.watch(read, onChange: trigger.willChange) } else { read() }
+    if let watch, following == .always || !watch.isInsideScope() {
+      watch.watch(read, onChange: trigger.willChange)
+    } else {
+      read()
+    }
     // As in Observation, the closure's own writes don't count.
     node.listenEarly()
   }

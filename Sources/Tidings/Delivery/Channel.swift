@@ -150,6 +150,7 @@ package final class Channel {
   @inline(__always)
   private func beginDelivery(in transaction: Transaction) {
     isDelivering = true
+    transaction.noteExcusedReads()
     transaction.state.depth &+= 1
   }
 

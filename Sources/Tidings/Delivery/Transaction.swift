@@ -37,6 +37,9 @@ package struct Transaction: Placed {
     var spent = 0
     var budget = Cause.budget
 
+    /// How often, in debug builds, code has run whose reads are not its caller's (T9).
+    var excuseCount = 0
+
     var batch = Batch()
     var clock = ThreadClock()
   }
@@ -58,6 +61,13 @@ package struct Transaction: Placed {
     let outer = exchange(&current.state.budget, with: budget)
     body()
     current.state.budget = outer
+  }
+
+  @inline(__always)
+  func noteExcusedReads() {
+    #if DEBUG
+      state.excuseCount &+= 1
+    #endif
   }
 
   // MARK: Waiting

@@ -26,8 +26,13 @@ extension Node {
   /// Makes this node an input of the closure that is running, if that follows nodes of its kind.
   @inline(__always) @discardableResult
   package func recordRead() -> Bool {
-    guard let (reader, stamp) = Reading.recorder, reader != self, reader.isShared || !isShared
-    else { return false }
+    guard let (reader, stamp) = Reading.recorder, reader != self else { return false }
+    guard reader.isShared || !isShared else {
+      #if DEBUG
+        reader.reportModelRead()
+      #endif
+      return false
+    }
     reader.record(self, stamp: stamp)
     return true
   }

@@ -28,6 +28,9 @@ package struct Node: Equatable, Placed {
     var isWatched = false
     /// Used only in the node's domain, even if it is shared.
     var isRefreshing = false
+    /// What debug builds have found out about a Derived's reads (T9).
+    var readsModels = false
+    var hasMutedReads = false
     let isShared: Bool
     let isComputed: Bool
   }

@@ -6,12 +6,32 @@
 /// ```
 ///
 /// That covers Vars, Deriveds, trackers, and `@Tracked` and registrar properties. Observation gives
-/// no way to hide the read of an `@Observable` property from a tracker.
+/// no way to hide the read of an `@Observable` property from a tracker. In debug builds, it also
+/// says that such a read is meant, where it would be reported as `.untrackedRead`.
 public func withoutTracking<Result>(_ body: () throws -> Result) rethrows -> Result {
   let reading = Reading.current
   let outer = exchange(&reading.state.run.isMuted, with: true)
   defer { reading.state.run.isMuted = outer }
-  return try body()
+  #if DEBUG
+    return try runCapturing(body, in: ReadAudit.excusing)
+  #else
+    return try body()
+  #endif
+}
+
+/// Runs `body` inside `wrapper`, which must call its argument once, and hands on its outcome.
+@usableFromInline
+package func runCapturing<Value: ~Copyable>(
+  _ body: () throws -> Value, in wrapper: @escaping (() -> Void) -> Void
+) rethrows -> Value {
+  func run(_ body: () throws -> Value, rescue: (any Error) throws -> Value) rethrows -> Value {
+    var value: Value?
+    var failure: (any Error)?
+    wrapper { do { value = try body() } catch { failure = error } }
+    if let failure { return try rescue(failure) }
+    return value.take()!
+  }
+  return try run(body) { throw $0 }
 }
 
 /// Which closure's reads this thread is recording.
@@ -25,9 +45,13 @@ package struct Reading: PerThread {
     /// Handlers that the closure triggers run deeper, so their reads are not its own (V5).
     var depth = 0
     var isMuted = false
+    /// Whether the node only stands in, for a `ReadAudit`.
+    var isAudit = false
   }
 
   var run = Run()
+  /// Whether a `ReadAudit` is looking for reads of `@Observable` properties.
+  var isAudited = false
 
   package init() {}
 

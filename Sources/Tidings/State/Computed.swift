@@ -31,6 +31,9 @@ package struct Computed<Value> {
     values = box.place
     node.setBody { [self] request in
       defer { withExtendedLifetime(box) {} }
+      #if DEBUG
+        if request == .run && node.needsAudit() { return store(node.audit(compute), equality) }
+      #endif
       if request == .run { return store(compute(), equality) }
       announce(request, equality)
       return false
@@ -55,7 +58,7 @@ package struct Computed<Value> {
     stopRecordingReads()
     guard let old = exchange(&values.state.latest, with: new) else {
       #if DEBUG
-        reportIfNothingWasRead(by: node, Value.self)
+        node.reportIfNothingWasRead(Value.self)
       #endif
       if equality.isCustom { values.state.anchor = new }
       return true
@@ -108,13 +111,4 @@ func reportCycle(in type: Any.Type, hasValue: Bool) {
     + "earlier value in a Var."
   guard hasValue else { fatalError(Diagnostic(.cycle, explanation).description) }
   Reading.apart { Diagnostics.report(.cycle, explanation) }
-}
-
-@usableFromInline
-func reportIfNothingWasRead(by node: Node, _ type: Any.Type) {
-  guard !node.isShared, node.vertex.firstInput == nil else { return }
-  Diagnostics.report(
-    .untrackedRead,
-    "a Derived<\(type)> read no Var, so it will never change. To follow an @Observable model, use "
-      + "a Tracker.")
 }

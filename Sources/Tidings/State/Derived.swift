@@ -9,6 +9,8 @@
 /// changes of several. `Derived { score.value }` is a read-only view of a Var.
 public final class Derived<Value>: Messenger<Update<Value>>, ObservableCache {
   @usableFromInline package let computed: Computed<Value>
+  /// The one object that another module keeps with this Derived.
+  package var attachment: AnyObject?
 
   @inlinable @inline(__always)
   init(equality: Equality<Value>, compute: @escaping () -> Value) {

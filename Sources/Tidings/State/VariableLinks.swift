@@ -32,6 +32,8 @@ extension Variable {
     return links
   }
 
+  package var isMirrored: Bool { existingLinks?.mirror != nil }
+
   package func mirror(to mirror: any VariableMirror) { links.mirror = mirror }
 
   /// Has `journal` called with each change as it is committed, in a batch too, and before any

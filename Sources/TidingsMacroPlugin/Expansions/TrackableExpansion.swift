@@ -31,9 +31,8 @@ enum TrackableExpansion {
     guard let (cause, remedy) = obstacle(in: declaration, binding: binding) else {
       return Expansion(source: "@Tracked")
     }
-    return Expansion(
-      warning: "@Trackable can't track \(cause). \(remedy), or mark it @Untracked.",
-      at: declaration.offset, in: source)
+    let warning = "@Trackable can't track \(cause). \(remedy), or mark it @Untracked."
+    return Expansion(warnings: [(warning, declaration.offset)], in: source)
   }
 
   private static func isComputed(_ binding: [Token]) -> Bool {

@@ -1,12 +1,14 @@
 /// Strings and regular expressions, inside which brackets and comments mean nothing.
 extension Lexer {
-  /// Skips the literal that starts here, if one does.
-  mutating func skipLiteral(after previous: Token?, isSpaced: Bool) throws(Failure) -> Bool {
+  /// Skips the literal that starts here, if one does, and collects the tokens that it interpolates.
+  mutating func skipLiteral(after previous: Token?, isSpaced: Bool, into tokens: inout [Token])
+    throws(Failure) -> Bool
+  {
     let start = index
     while take("#") {}
     let hashes = String(repeating: "#", count: index - start)
     if isAt("\"") {
-      try skipString(hashes: hashes, start: start)
+      tokens = try skipString(hashes: hashes, start: start)
       return true
     }
     if !hashes.isEmpty && take("/") {
@@ -22,7 +24,8 @@ extension Lexer {
     return try skipBareRegex(after: previous, isSpaced: isSpaced)
   }
 
-  private mutating func skipString(hashes: String, start: Int) throws(Failure) {
+  private mutating func skipString(hashes: String, start: Int) throws(Failure) -> [Token] {
+    var tokens: [Token] = []
     // Three quotes open a multi-line string only at the end of a line: `#"""#` is one quote.
     let isMultiline = isAt("\"\"\"") && (hashes.isEmpty || peek(3)?.isAny(of: "\r\n") == true)
     let quote = isMultiline ? "\"\"\"" : "\""
@@ -31,8 +34,13 @@ extension Lexer {
       guard let byte = peek(), isMultiline || !byte.isAny(of: "\r\n") else {
         throw Failure("This string never ends.", at: start)
       }
-      if take("\\" + hashes) && isAt("(") { _ = try group() } else if peek() != nil { index += 1 }
+      if take("\\" + hashes) && isAt("(") {
+        tokens += try group()
+      } else if peek() != nil {
+        index += 1
+      }
     }
+    return tokens
   }
 
   private static let keywordsBeforeExpression: Set<String> = [

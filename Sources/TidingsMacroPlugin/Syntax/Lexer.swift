@@ -37,7 +37,7 @@ struct Lexer: ByteScanner {
     if byte.isAny(of: "([{") {
       kind = .group
       children = try group()
-    } else if try skipLiteral(after: previous, isSpaced: triviaStart < start) {
+    } else if try skipLiteral(after: previous, isSpaced: triviaStart < start, into: &children) {
       kind = .literal
     } else {
       kind = try skipSimpleToken(byte)

@@ -6,6 +6,8 @@ struct Source {
   let line: Int
   let column: Int
 
+  var shortFileName: Substring { fileName.split(separator: "/").last ?? "" }
+
   func text(_ range: Range<Int>) -> String { String(decoding: bytes[range], as: UTF8.self) }
 
   /// The line and column in the file of the byte at `index`.

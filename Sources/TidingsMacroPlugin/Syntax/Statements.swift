@@ -12,7 +12,10 @@ enum Statements {
   ]
 
   /// Splits `tokens`. Semicolons are dropped, and each `#if` line is a statement of its own.
-  static func split(_ tokens: [Token]) throws(Failure) -> [ArraySlice<Token>] {
+  ///
+  /// An expression with `#if` inside it is an error or, unless `isStrict`, gives no statements.
+  static func split(_ tokens: [Token], isStrict: Bool = true) throws(Failure) -> [ArraySlice<Token>]
+  {
     var statements: [ArraySlice<Token>] = []
     var start = 0
     for (index, token) in tokens.enumerated() {
@@ -22,6 +25,7 @@ enum Statements {
       } else if index > start && token.startsLine {
         let isNew = !continues(tokens[start..<index], with: tokens[index...])
         if tokens[start].isKeyword(in: directives) && token.text == "." {
+          if !isStrict { return [] }
           throw Failure(
             "@TrackedBindings can't split an expression that has #if inside it. Put the #if around "
               + "whole statements.", at: token.range.lowerBound)
@@ -43,9 +47,28 @@ enum Statements {
     return isOtherStatement || target.isEmpty || target.map(\.text) == ["_"] ? nil : target
   }
 
+  /// Whether `statement` has blocks of statements.
+  static func isCompound(_ statement: ArraySlice<Token>) -> Bool {
+    statement.first?.isKeyword(in: ["do", "for", "guard", "if", "repeat", "switch", "while"])
+      == true
+  }
+
+  /// `statement` without the cases or the label before it.
+  static func withoutLabels(_ statement: ArraySlice<Token>) -> ArraySlice<Token> {
+    guard let first = statement.first, let colon = statement.firstIndex(where: { $0.text == ":" })
+    else { return statement }
+    let isCase = first.isKeyword(in: ["case", "default"]) || first.text == "@"
+    guard isCase || colon == statement.startIndex + 1 else { return statement }
+    // The colon may belong to a conditional in a `where` clause, or to a declaration.
+    let isCertain = !statement[..<colon].contains { $0.text == "?" && $0.hasSpaceBefore }
+    return isCertain && (first.text != "@" || statement[colon - 1].text == "default")
+      ? withoutLabels(statement[(colon + 1)...]) : []
+  }
+
   private static func continues(_ before: ArraySlice<Token>, with after: ArraySlice<Token>) -> Bool
   {
     guard let last = before.last, let next = after.first else { return false }
+    if last.text == "return" && next.isKeyword(in: ["case", "default"]) { return false }
     return isUnfinished(before, last: last) || extends(next, following: after.dropFirst().first)
   }
 

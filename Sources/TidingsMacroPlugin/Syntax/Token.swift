@@ -20,9 +20,16 @@ struct Token {
   let startsLine: Bool
   /// Whether it is a word that follows a dot, and so can't be a keyword.
   let isMemberName: Bool
+  /// A group's tokens, or those of a string's interpolations.
   var children: [Token] = []
 
   var hasSpaceBefore: Bool { triviaStart < range.lowerBound }
+
+  /// Whether it is `=`, or an operator like `+=`.
+  var isAssignmentOperator: Bool {
+    kind == .operator && text.hasSuffix("=")
+      && !["==", "!=", "<=", ">=", "===", "!==", "~="].contains(text)
+  }
 
   func isKeyword(in keywords: Set<String>) -> Bool {
     kind == .word && !isMemberName && keywords.contains(text)

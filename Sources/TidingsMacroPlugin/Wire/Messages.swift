@@ -31,9 +31,9 @@ struct Expansion {
 
   init(source: String) { self.source = source }
 
-  init(warning: String, at offset: Int, in origin: Source) {
-    source = ""
-    diagnostics = [Self.diagnostic("warning", warning, at: offset, in: origin)]
+  init(source: String = "", warnings: [(text: String, offset: Int)], in origin: Source) {
+    self.source = source
+    diagnostics = warnings.map { Self.diagnostic("warning", $0.text, at: $0.offset, in: origin) }
   }
 
   init(failure: Failure, in origin: Source?) {
