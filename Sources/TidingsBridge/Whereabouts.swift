@@ -1,7 +1,7 @@
 import Dispatch
 
 /// Whether the caller is on a tracker's actor, as far as that can be told.
-enum Whereabouts {
+package enum Whereabouts {
   case home, elsewhere, unknown
 
   /// `home` is nil for a manual tracker.
@@ -9,11 +9,13 @@ enum Whereabouts {
     if let home, let actor = transaction.batchActor {
       self = actor == home.identity && home.isAlive ? .home : .elsewhere
     } else if home?.isMain == true {
-      self = DispatchQueue.getSpecific(key: Self.mainQueueKey) == nil ? .elsewhere : .home
+      self = Self.isOnMainQueue ? .home : .elsewhere
     } else {
       self = .unknown
     }
   }
+
+  package static var isOnMainQueue: Bool { DispatchQueue.getSpecific(key: mainQueueKey) != nil }
 
   private static let mainQueueKey: DispatchSpecificKey<Bool> = {
     let key = DispatchSpecificKey<Bool>()

@@ -20,9 +20,11 @@
     /// The content, tracked.
     public var body: some View {
       _ = revision
-      // The state is changed only on the main queue, once the change has been stored.
+      // The state is changed only on the main queue.
       let state = Confined(_revision)
-      let tracking = OneShotTracking {
+      let tracking = OneShotTracking(followingModels: .unlessHostDoes) {
+        // At once if possible, so that the redraw is part of the writer's animation (T8).
+        if Whereabouts.isOnMainQueue { return state.value.wrappedValue &+= 1 }
         DispatchQueue.main.async { state.value.wrappedValue &+= 1 }
       }
       drawing.tracking = tracking
