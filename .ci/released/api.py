@@ -20,6 +20,8 @@ def text(fragments):
     spelled = "".join(f["spelling"] for f in fragments if f["kind"] != "internalParam")
     spelled = re.sub(r"([(,] ?): ", r"\1_: ", spelled)
     spelled = re.sub(r"@(inlinable|inline\(__always\)) ", "", spelled)
+    # An alias of `any Actor` whose name is an error message.
+    spelled = re.sub(r"isolated `?an actor: [^=`]*manual`?", "isolated any Actor", spelled)
     return re.sub(r"\s+", " ", spelled).replace(" :", ":")
 
 

@@ -8,7 +8,7 @@ extension Observer {
   @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
-    isolation: isolated any Actor = #isolation
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation
   ) -> ObservationTransformer<Update<Value>> {
     let receiver = receiver
     return ObservationTransformer { handle, handler in
@@ -25,7 +25,8 @@ extension Observer {
   @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
-    isolation: isolated any Actor = #isolation, receive: @escaping (Update<Value>) -> Void
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    receive: @escaping (Update<Value>) -> Void
   ) -> ObservationHandle {
     observe(tracking: read, includingLatest: includingLatest).receive(receive)
   }
@@ -35,7 +36,7 @@ extension Observer {
   @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
-    isolation: isolated any Actor = #isolation,
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
     receive: @escaping (Update<Value>, AnyAuthor) -> Void
   ) -> ObservationHandle {
     observe(tracking: read, includingLatest: includingLatest).receive(receive)
@@ -57,7 +58,8 @@ extension Observer {
   /// - Returns: The handle that pauses or ends the tracking.
   @discardableResult
   public func track<Model: AnyObject>(
-    _ model: Model, once: Bool = false, isolation: isolated any Actor = #isolation,
+    _ model: Model, once: Bool = false,
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
     _ body: @escaping (TrackingEvent, Model) -> Void
   ) -> ObservationHandle {
     TrackedBody.start(model, ownedBy: receiver, on: isolation) { event, model in
@@ -75,7 +77,8 @@ extension Observer {
   /// The observer is handed to `value`, and held weakly.
   @discardableResult
   public func keep<Value>(
-    _ keyPath: ReferenceWritableKeyPath<Self, Value>, isolation: isolated any Actor = #isolation,
+    _ keyPath: ReferenceWritableKeyPath<Self, Value>,
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
     equalTo value: @escaping (Self) -> Value
   ) -> ObservationHandle {
     track(self) { _, me in

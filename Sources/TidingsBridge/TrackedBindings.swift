@@ -15,7 +15,8 @@ extension Observer {
   /// - Returns: The binding's handle.
   @discardableResult
   public func addTrackedBinding(
-    named name: String, in group: String = "", isolation: isolated any Actor = #isolation,
+    named name: String, in group: String = "",
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
     _ assign: @escaping (Self) -> Void
   ) -> ObservationHandle {
     let handle = track(self) { _, me in assign(me) }

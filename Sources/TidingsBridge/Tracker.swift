@@ -14,8 +14,10 @@ public final class Tracker<Value>: Messenger<Update<Value>>, ObservableCache {
 
   /// Makes a tracker on the caller's actor, which it holds weakly. It holds `read` strongly.
   @inlinable
-  public convenience init(isolation: isolated any Actor = #isolation, _ read: @escaping () -> Value)
-  {
+  public convenience init(
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    _ read: @escaping () -> Value
+  ) {
     self.init(on: isolation, read)
   }
 
