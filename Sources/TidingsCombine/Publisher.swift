@@ -2,46 +2,54 @@
   import Combine
 
   extension MessageSource {
-    /// A Combine publisher of this source's messages. It keeps the source alive.
+    /// A Combine publisher of this source's messages. It keeps the source alive, and so does each
+    /// subscription. A source that stores one must subscribe to `weak().publisher()`.
     ///
     /// Subscribe in the source's isolation domain. As with a `PassthroughSubject`, a subscriber
     /// misses what is sent while it has no demand.
     public func publisher() -> AnyPublisher<Message, Never> {
-      Deferred { self.forward(to: PassthroughSubject<Message, Never>()) }.eraseToAnyPublisher()
-    }
-
-    /// Feeds `subject` until its one subscriber cancels. The handler holds the source.
-    fileprivate func forward<Target: Subject>(to subject: Target) -> Publishers.HandleEvents<Target>
-    where Target.Output == Message, Target.Failure == Never {
-      let handle = ObservationHandle()
-      let feed = SubjectFeed(subject, keeping: self)
-      messenger.add(handle, ownedBy: nil) { message, _ in feed.subject.send(message) }
-      return subject.handleEvents(receiveCancel: { handle.cancel() })
+      SourcePublisher(source: self, latest: nil).eraseToAnyPublisher()
     }
   }
 
   extension ObservableCache {
     /// A Combine publisher that gives each subscriber the latest message, and then the later ones.
-    /// It keeps the source alive.
+    /// It keeps the source alive, and so does each subscription.
     ///
     /// Subscribe in the source's isolation domain. As with a `CurrentValueSubject`, a subscriber
     /// that had no demand gets the newest message when it asks again.
     public func publisher() -> AnyPublisher<Message, Never> {
-      Deferred { self.forward(to: CurrentValueSubject<Message, Never>(self.latestMessage)) }
-        .eraseToAnyPublisher()
+      SourcePublisher(source: self) { $0.latestMessage }.eraseToAnyPublisher()
     }
   }
 
-  /// Lives as long as the observation, so however that ends, the subject finishes.
-  private final class SubjectFeed<Target: Subject> {
-    let subject: Target
-    private let source: AnyObject
+  private struct SourcePublisher<Source: MessageSource>: Publisher {
+    typealias Output = Source.Message
+    typealias Failure = Never
 
-    init(_ subject: Target, keeping source: AnyObject) {
-      self.subject = subject
-      self.source = source
+    /// Lives as long as the observation, so however that ends, the subscription hears of it.
+    private final class Tie<Target: Subscriber> where Target.Failure == Never {
+      let subscription: SourceSubscription<Target>
+      private let source: Source
+
+      init(_ subscription: SourceSubscription<Target>, to source: Source) {
+        (self.subscription, self.source) = (subscription, source)
+      }
+
+      deinit { subscription.finish() }
     }
 
-    deinit { subject.send(completion: .finished) }
+    let source: Source
+    let latest: ((Source) -> Output)?
+
+    func receive<Target: Subscriber>(subscriber: Target)
+    where Target.Input == Output, Target.Failure == Never {
+      let handle = ObservationHandle()
+      let subscription = SourceSubscription(subscriber, handle, keepsNewest: latest != nil)
+      if let latest { subscription.send(latest(source)) }
+      let tie = Tie(subscription, to: source)
+      source.messenger.add(handle, ownedBy: nil) { message, _ in tie.subscription.send(message) }
+      subscriber.receive(subscription: subscription)
+    }
   }
 #endif
