@@ -20,7 +20,12 @@ let package = Package(
   platforms: [.iOS(.v13), .macOS(.v10_15), .tvOS(.v13), .watchOS(.v6)],
   products: libraries.map { .library(name: $0, targets: [$0]) },
   targets: [
-    .target(name: "CTidings"),
+    .target(
+      name: "CTidings",
+      linkerSettings: [
+        .linkedLibrary(
+          "objc", .when(platforms: [.iOS, .macCatalyst, .macOS, .tvOS, .visionOS, .watchOS]))
+      ]),
     .target(name: "Tidings", dependencies: ["CTidings"]),
     .target(name: "TidingsJSON", dependencies: ["Tidings"]),
     .target(name: "TidingsBridge", dependencies: ["Tidings"]),

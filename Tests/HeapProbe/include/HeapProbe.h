@@ -3,7 +3,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Bytes that the allocator has handed out, its own overhead included.
+// Bytes that the allocator has handed out, its own overhead included. It is always zero on systems
+// with neither glibc nor Apple's allocator.
 int64_t heap_bytes_in_use(void);
 
 // Whether heap_allocation_count works here. It needs glibc.
