@@ -44,6 +44,20 @@ package final class Shared<Value>: @unchecked Sendable {
   }
 }
 
+/// An object that is made on first use. A suite can't have `@available`, and so can't store an object
+/// that needs it.
+package final class Fixture {
+  private var stored: AnyObject?
+
+  package init() {}
+
+  package func callAsFunction<Object: AnyObject>(_ make: () -> Object) -> Object {
+    let object = stored as? Object ?? make()
+    stored = object
+    return object
+  }
+}
+
 /// The kinds of the diagnostics that `body` reports.
 package func diagnostics(of body: () throws -> Void) rethrows -> [Diagnostic.Kind] {
   let kinds = Shared<[Diagnostic.Kind]>([])

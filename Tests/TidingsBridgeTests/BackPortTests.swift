@@ -37,6 +37,7 @@ import TidingsBridge
     }
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [true, false], 0..<5)
   func observationSeesEveryKindOfWriteWhereItExists(usesObservation: Bool, way: Int) {
     ObservationSupport.$isEnabled.withValue(usesObservation) {
@@ -51,6 +52,7 @@ import TidingsBridge
     }
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func withTrackingFollowsObservableModelsDerivedsAndTrackers() {
     let (model, other, variable, calls) = (Model(), Model(), Var(0), Shared(0))
     let (derived, tracker) = (Derived { variable.value }, Tracker { other.count })
@@ -92,6 +94,7 @@ import TidingsBridge
   }
 
   /// `WithTracking` cancels the last drawing's tracking this way.
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func cancelledOneShotNeitherFiresNorStaysRegistered() {
     let (model, variable) = (Model(), Var(0))
     weak var probe: Probe?
@@ -146,6 +149,7 @@ import TidingsBridge
     }
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func observerThatBeginsAsAChangeInPlaceIsAnnouncedGetsIt() {
     let (model, updates) = (Legacy(), Shared<Recorder<Update<[Int]>>?>(nil))
     withObservationTracking {

@@ -6,6 +6,7 @@ import TidingsBridge
 /// T6. CI runs these under Thread Sanitizer.
 @MainActor @Suite struct BridgeThreadingTests {
   /// A thread-safe model. `beforeStore` runs after Observation has announced a write.
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   final class Gauge: Observable, Sendable {
     private let observation = ObservationRegistrar()
     private let backPort = TrackingRegistrar()
@@ -36,6 +37,7 @@ import TidingsBridge
     }
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [false, true])
   func lastStateOfContendedWritesArrivesAsTheTrackersOwn(usesBackPort: Bool) async {
     let (gauge, bob) = (Gauge(usesBackPort: usesBackPort), Person("bob"))
@@ -47,6 +49,7 @@ import TidingsBridge
     #expect(Set(levels.names) == ["-"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [false, true])
   func runBetweenAnnouncementAndStoreIsRepeated(usesBackPort: Bool) async {
     let gauge = Gauge(usesBackPort: usesBackPort)
@@ -68,6 +71,7 @@ import TidingsBridge
     #expect(await levels.wait(timeout: .seconds(600)) { $0 == [1] })
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func trackingEndsAndResumesOnOtherThreadsWhileTheModelChanges() async {
     let (model, observers) = (Model(), Shared((0..<300).map { _ in Person() }))
     let handles = observers.value.flatMap {
@@ -89,6 +93,7 @@ import TidingsBridge
   }
 
   /// Starts a body that shows the gauge, and has seen another thread write to it.
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   private func showing(_ gauge: Gauge, by observer: Person, then after: @escaping () -> Void = {})
     async -> Recorder<Int>
   {
@@ -105,10 +110,12 @@ import TidingsBridge
 
   // These two run in a process of their own, since any other test's batch would cost a run too.
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func foreignBatchThatOpensAndClosesDuringARunArrives() async {
     await #expect(processExitsWith: .success) { await BridgeThreadingTests().writeDuringARun() }
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   private func writeDuringARun() async {
     let (gauge, observer, writesDuringRun) = (Gauge(), Person(), Shared(false))
     let levels = await showing(gauge, by: observer) {
@@ -124,12 +131,14 @@ import TidingsBridge
     withExtendedLifetime(observer) {}
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func openForeignBatchCostsOneRunAndOwnBatchesNone() async {
     await #expect(processExitsWith: .success) {
       await BridgeThreadingTests().countRunsBesideAnOpenBatch()
     }
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   private func countRunsBesideAnOpenBatch() async {
     let (gauge, observer) = (Gauge(), Person())
     let levels = await showing(gauge, by: observer) { withBatch {} }
@@ -154,6 +163,7 @@ import TidingsBridge
     withExtendedLifetime(observer) {}
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func withTrackingFiresOnceUnderTwoWriters() async {
     let gauges = (0..<10).map { _ in Gauge(usesBackPort: true) }
     let (isDone, calls) = (Shared(false), Shared(0))
@@ -171,5 +181,15 @@ import TidingsBridge
     isDone.update { $0 = true }
     while calls.value < 2000 { await Task.yield() }
     #expect(calls.value == 2000)
+  }
+
+  @Test func threadsMayReadATrackedPropertyAtOnce() async {
+    let models = Confined((0..<2000).map { _ in Legacy() })
+    let read: @Sendable () -> Int = {
+      models.value.count { model in model.count == withTracking({ model.count }, onChange: {}) }
+    }
+    async let first = onThread(read)
+    async let second = onThread(read)
+    #expect(await [first, second] == [2000, 2000])
   }
 }

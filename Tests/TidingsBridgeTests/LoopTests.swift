@@ -10,8 +10,11 @@ import TidingsBridge
   }
 
   let ann = Person("ann")
-  let model = Model()
+  let fixture = Fixture()
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  var model: Model { fixture { Model() } }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [false, true])
   func longChainOfBodiesIsNoRunaway(isReversed: Bool) {
     let cells = (0...150).map { _ in Var(0) }
@@ -24,6 +27,7 @@ import TidingsBridge
     #expect(total == 151)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [2, 7])
   func ringOfBodiesIsCutOffAndItsReaderIsNot(length: Int) {
     let cells = (0..<length).map { _ in Var(0) }
@@ -38,6 +42,7 @@ import TidingsBridge
     #expect(seen == cells[0].value && (90 * length...110 * length).contains(seen))
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func loopOfMessagesThatEndsMayPassThroughABodyManyTimes() {
     let (input, output) = (Var(0), Var(0))
     ann.track(model) { _, _ in output <- input.value }
@@ -48,6 +53,7 @@ import TidingsBridge
     #expect(output.value == 500)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodiesThatCopyAValueBackAndForthSettle() {
     let (left, right) = (Var(Token(0)), Var(Token(0)))
     var seen: Token?
@@ -61,6 +67,7 @@ import TidingsBridge
     #expect(reports.isEmpty && left.value.id == 3 && seen === right.value)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyThatChangesNothingInPlaceSettles() {
     let tags = Var<Set<Int>>([])
     let reports = diagnostics {

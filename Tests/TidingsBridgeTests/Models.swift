@@ -2,6 +2,7 @@ import Observation
 @_exported import TestSupport
 import TidingsBridge
 
+@available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
 @Observable final class Model {
   var title = ""
   var count = 0
@@ -15,6 +16,10 @@ import TidingsBridge
 }
 
 final class Probe: Hashable {
+  private let canary: Canary?
+
+  init(holding canary: Canary? = nil) { self.canary = canary }
+
   static func == (lhs: Probe, rhs: Probe) -> Bool { lhs === rhs }
   func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
 }

@@ -6,10 +6,13 @@ import TidingsBridge
 /// Observation calls back in hash order. Forty of each can't come out in order by chance.
 @MainActor @Suite struct OrderTests {
   let ann = Person("ann")
-  let model = Model()
+  let fixture = Fixture()
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  var model: Model { fixture { Model() } }
   let indices = Array(0..<40)
 
   /// Starts a tracker and a body for each index, and returns what they log after their first run.
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   private func follow(_ read: @escaping (Int) -> Int) -> (sends: Shared<[Int]>, runs: Shared<[Int]>)
   {
     let (sends, runs) = (Shared<[Int]>([]), Shared<[Int]>([]))
@@ -23,6 +26,7 @@ import TidingsBridge
     return (sends, runs)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [true, false])
   func oneWriteReachesTheOldestFirst(isBatched: Bool) async {
     let (sends, runs) = follow { [model] _ in model.count }
@@ -34,6 +38,7 @@ import TidingsBridge
     #expect(runs.value == indices + indices + indices)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [true, false])
   func orderOfWritesDoesNotMatter(isBatched: Bool) async {
     let variables = indices.map { _ in Var(0) }
@@ -44,6 +49,7 @@ import TidingsBridge
     #expect(sends.value == indices && runs.value == indices)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func batchOnAnotherThreadReachesTheOldestFirst() async {
     let (sends, runs) = follow { [model] _ in model.count }
     let confined = Confined(model)
@@ -54,6 +60,7 @@ import TidingsBridge
     #expect(runs.value.starts(with: indices))
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodiesRunBeforeTheMessagesOfTheirBatch() {
     var log: [String] = []
     ann.observe(tracking: { [model] in model.count }) { log.append("handler \($0.new)") }
@@ -62,6 +69,7 @@ import TidingsBridge
     #expect(log == ["body 0", "body 1", "handler 1"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [true, false])
   func nestedTrackerSendsLastOnlyAsABatchEnds(isBatched: Bool) async {
     var log: [String] = []
@@ -74,6 +82,7 @@ import TidingsBridge
     #expect(log == (isBatched ? ["plain", "nested"] : ["nested", "plain"]))
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func eachActorRunsItsOwnInOrder() async {
     actor Reader: Observer {
       let receiver = Receiver()

@@ -5,8 +5,11 @@ import TidingsBridge
 @MainActor @Suite struct TrackTests {
   let ann = Person("ann")
   let bob = Person("bob")
-  let model = Model()
+  let fixture = Fixture()
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  var model: Model { fixture { Model() } }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyRunsNowAndAfterEachChange() async {
     var log: [String] = []
     for _ in 0..<2 {
@@ -23,6 +26,7 @@ import TidingsBridge
     #expect(log == ["initial 0 -", "didSet 1 bob", "didSet 2 -"].flatMap { [$0, $0] })
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyIsNotCreditedToOneAuthorOfSeveral() {
     let (first, second) = (Var(0), Var(0))
     let derived = Derived { second.value }
@@ -39,6 +43,7 @@ import TidingsBridge
     #expect(names == ["-", "-", "ann"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyIsNotCreditedAfterAnEarlierBodyWroteAsSomeoneElse() {
     let (trigger, other) = (Var(0), Model())
     var names: [String] = []
@@ -53,6 +58,7 @@ import TidingsBridge
     #expect(names == ["-", "-Bob's"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func onceEndsAfterTheFirstChange() {
     var counts: [Int] = []
     let handle = ann.track(model, once: true) { counts.append($1.count) }
@@ -60,6 +66,7 @@ import TidingsBridge
     #expect(counts == [0, 1] && !handle.isActive)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func modelIsHeldWeakly() {
     var model: Model? = Model()
     weak let weakModel = model
@@ -70,6 +77,7 @@ import TidingsBridge
     #expect(weakModel == nil && !handle.isActive)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func keepAssignsAndHoldsItsObserverWeakly() {
     @MainActor final class Screen: Observer {
       let receiver = Receiver()
@@ -85,6 +93,7 @@ import TidingsBridge
     #expect(titles.messages == ["", "x"] && !handle.isActive)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [false, true])
   func pausedBodyCatchesUpOnce(throughReceiver: Bool) async {
     var log: [String] = []
@@ -103,6 +112,7 @@ import TidingsBridge
     #expect(log == ["0 -", "3 -", "4 bob"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyStartedWhilePausedFirstRunsOnResume() {
     var kinds: [TrackingEvent.Kind] = []
     ann.receiver.isPaused = true
@@ -112,6 +122,7 @@ import TidingsBridge
     #expect(kinds == [.initial])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func nestedTrackingStartsLaterStandsAloneAndIsReplaced() {
     var log: [String] = []
     let parent = ann.track(model) { [unowned ann] _, model in
@@ -135,6 +146,7 @@ import TidingsBridge
     #expect(log.first == "parent ")
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: [false, true])
   func childDoesNotRunOnAChangeThatEndsIt(inBatch: Bool) async {
     let (count, names) = (Var(1), Var(["a"]))
@@ -154,6 +166,7 @@ import TidingsBridge
     #expect(log == ["a"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func whatAHandlerReadsIsNoDependency() {
     let bell = Messenger<Void>()
     var runs = 0
@@ -166,6 +179,7 @@ import TidingsBridge
     #expect(runs == 1)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyThatKeepsChangingItsVarStopsUntilAnOutsideChange() async {
     let counter = Var(0)
     let derived = Derived { counter.value }
@@ -177,6 +191,7 @@ import TidingsBridge
     #expect(counter.value == 1100)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyThatSettlesIsNoRunaway() {
     let counter = Var(0)
     #expect(
@@ -185,6 +200,7 @@ import TidingsBridge
     #expect(counter.value == 50)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func grandchildDoesNotRunOnAChangeThatEndsItsParent() async {
     let (count, names) = (Var(1), Var(["a"]))
     var log: [String] = []
@@ -201,6 +217,7 @@ import TidingsBridge
     #expect(log == ["a"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func bodyThatMissedAChangeIsNotCreditedWithALaterOne() {
     let (first, second) = (Var(0), Var(0))
     var names: [String] = []
@@ -217,6 +234,7 @@ import TidingsBridge
     #expect(names == ["-", "-"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func withoutTrackingHidesReadsAndKeepsNesting() {
     let (legacy, shown) = (Legacy(), Var(0))
     var log: [String] = []

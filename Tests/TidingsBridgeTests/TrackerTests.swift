@@ -5,8 +5,11 @@ import TidingsBridge
 @MainActor @Suite struct TrackerTests {
   let ann = Person("ann")
   let bob = Person("bob")
-  let model = Model()
+  let fixture = Fixture()
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  var model: Model { fixture { Model() } }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func changesInOneTurnMergeAndTrackingGoesOn() async {
     let tracker = Tracker { model.count }
     let updates = Recorder(tracker)
@@ -21,6 +24,7 @@ import TidingsBridge
     #expect(updates.authors.allSatisfy { $0 === tracker })
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func replacedChildIsFollowedAndTheOldOneIsNot() {
     let (old, new) = (Model(), Model())
     model.child = old
@@ -36,6 +40,7 @@ import TidingsBridge
     #expect(titles.messages == ["new"] && runs == 3)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func batchAuthorIsCredited() {
     var log: [String] = []
     for person in [ann, bob] {
@@ -48,6 +53,7 @@ import TidingsBridge
     #expect(log == ["bob hears x from ann"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func nonisolatedCodeOnTheMainActorSendsAsItsBatchEnds() {
     nonisolated func rename(_ model: Model, as author: Person) {
       withBatch(as: author) { model.title = "x" }
@@ -57,6 +63,7 @@ import TidingsBridge
     #expect(updates.names == ["ann"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test(arguments: 0..<5)
   func nobodyIsCreditedWhenAnotherChangeMayBeMergedIn(way: Int) async {
     let side = Var(0)
@@ -74,6 +81,7 @@ import TidingsBridge
     #expect(updates.map(\.names) == [["-"], ["-"]])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func writeByAHandlerOfTheBatchIsNotItsAuthors() async {
     let side = Var(0)
     bob.observe(side) { _ in model.title = "handler" }
@@ -86,6 +94,7 @@ import TidingsBridge
     #expect(titles.messages == ["ann", "handler"] && titles.names == ["ann", "-"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func oneClosureReadsEveryKindOfState() async {
     let (legacy, variable, base) = (Legacy(), Var(0), Var(0))
     let (derived, inner) = (Derived { base.value }, Tracker { model.title.count })
@@ -113,6 +122,7 @@ import TidingsBridge
     #expect(updates.messages == [Update(0, 2)] && updates.names == ["-"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func manualTrackerSendsOnlyOnFlush() async {
     let tracker = Tracker.manual { [model] in model.count }
     let updates = Recorder(tracker)
@@ -143,6 +153,7 @@ import TidingsBridge
     #expect(updates.names == ["ann", "-"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func trackerThatSendsAfterTheBatchIsNotCreditedThroughItsReader() {
     let tracker = Tracker.manual { [model] in model.count }
     let updates = Recorder(tracker)
@@ -153,6 +164,7 @@ import TidingsBridge
     #expect(updates.names == ["-"])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func observationOwnsItsTracker() {
     var log: [String] = []
     var other: Model? = Model()
@@ -167,12 +179,14 @@ import TidingsBridge
     #expect(log == ["0", "1", "2 bob"] && weakOther == nil)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func streamKeepsATrackerAlive() async {
     let counts = Tracker { model.count }.new().messages()
     model.count = 1
     #expect(await counts.first { @Sendable _ in true } == 1)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func nothingStaysRegisteredOnAnIdleModel() {
     let trigger = Var(0)
     var isHeld: [() -> Bool] = []
@@ -187,6 +201,7 @@ import TidingsBridge
     #expect(isHeld.map { $0() } == [false, false, false])
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func worksOnAnyActorAndDoesNotKeepItAlive() async {
     actor Store: Observer {
       let receiver = Receiver()
@@ -215,6 +230,7 @@ import TidingsBridge
     withExtendedLifetime(source) {}
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func handlerThatGetsTheLatestMessageInABatchCostsItsCredit() {
     let (updates, side) = (Recorder(Tracker { model.count }), Var(0))
     withBatch(as: ann) {

@@ -87,26 +87,27 @@ extension VarContainer {
     #expect(try book.restore("{}").missingKeys == ["id", "layout", "tags", "title"])
   }
 
+  /// Where the cause is nil, the reason is in Foundation's words, which differ between systems.
   @Test(arguments: [
     ("", "", "empty"),
-    (" \n", "", "end of file"),
-    (#"{"id":2,"title":"Em"#, "", "end of file"),
-    (#"{"id":2} x"#, "", "character 9"),
-    ("[1]", "", "array"),
+    (" \n", "", "not valid JSON"),
+    (#"{"id":2,"title":"Em"#, "", "not valid JSON"),
+    (#"{"id":2} x"#, "", "not valid JSON"),
+    ("[1]", "", nil),
     ("null", "", "null"),
     (#"{"name":"x","version":1}"#, "", "name, version"),
-    (#"{"id":2,"title":3}"#, "title", "String"),
+    (#"{"id":2,"title":3}"#, "title", nil),
     (#"{"id":2,"title":null}"#, "title", "null"),
-    (#"{"id":2,"title":{"storedValue":3}}"#, "title.storedValue", "String"),
-    (#"{"id":2,"tags":["a",1]}"#, "tags[1]", "String"),
-    (#"{"id":2.5}"#, "id", "2.5"),
-    (#"{"id":99999999999999999999}"#, "id", "99999999999999999999"),
-    (#"{"id":2,"layout":5}"#, "layout", "number"),
-    (#"{"id":2,"layout":{"margin":"wide"}}"#, "layout.margin", "Double"),
+    (#"{"id":2,"title":{"storedValue":3}}"#, "title.storedValue", nil),
+    (#"{"id":2,"tags":["a",1]}"#, "tags[1]", nil),
+    (#"{"id":2.5}"#, "id", nil),
+    (#"{"id":99999999999999999999}"#, "id", nil),
+    (#"{"id":2,"layout":5}"#, "layout", nil),
+    (#"{"id":2,"layout":{"margin":"wide"}}"#, "layout.margin", nil),
     (#"{"id":2,"layout":{"colour":1}}"#, "layout", "colour"),
-    (#"{"id":2,"x":"# + String(repeating: "[", count: 2000), "", "nested"),
+    (#"{"id":2,"x":"# + String(repeating: "[", count: 2000), "", "not valid JSON"),
   ])
-  func badDocumentNamesItsFaultAndChangesNothing(json: String, keyPath: String, cause: String)
+  func badDocumentNamesItsFaultAndChangesNothing(json: String, keyPath: String, cause: String?)
     async throws
   {
     let (error, isUnchanged) = await onThread {
@@ -119,7 +120,9 @@ extension VarContainer {
       return (error, (try? book.json) == before)
     }
     #expect(error?.keyPath == keyPath && isUnchanged)
-    #expect(error?.localizedDescription.contains(cause) == true, "\(String(describing: error))")
+    let reason = try #require(error).localizedDescription
+    #expect(cause.map { reason.contains($0) } ?? (error?.underlyingError != nil), "\(reason)")
+    #expect(error?.reason.isEmpty == false)
   }
 
   @Test func damagedDocumentLoadsOrChangesNothing() throws {
@@ -215,11 +218,13 @@ extension VarContainer {
     #expect(event.startDate.value.timeIntervalSince1970 == 9)
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Observable final class Mixed: VarContainer {
     var level = Var(1)
     var plain = 2
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func observableClassUsesItsPropertyNames() throws {
     #expect(try Mixed().json == #"{"level":1}"#)
   }

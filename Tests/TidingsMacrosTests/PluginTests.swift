@@ -22,6 +22,7 @@ import Testing
     return (result?["expandedSource"]?.string, diagnostics.first)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test(arguments: [
     "weak var a: A?", "unowned(unsafe) var a: A", "private lazy var a = 1", "var a = 1, b = 2",
     "var a, b: Int", "var (a, b) = (1, 2)", "@Combine.Published var a = 1",
@@ -96,5 +97,21 @@ import Testing
       #expect(Framing.readFrame(from: read) == payload)
       #expect(Framing.readFrame(from: read) == nil)
     }
+  }
+
+  @Test(arguments: [
+    ("var t = 0\nt = m.x\nlabel = t", true), ("let t: Int\nt = m.x\nlabel = [f(t)]", true),
+    ("var t = 0\nif c { t += m.x }\nlabel = \"\\(t)\"", true),
+    ("let t: Int\nswitch c { case .a: t = 1\ndefault: t = 2 }\nlabel = c ? t : 0", true),
+    ("var t = S()\nt.x = m.x\nlabel = t.x", true), ("var a = 0, t = 0\n(a, t) = m.x\nb = t", true),
+    ("let t = 1\nlabel = t", false), ("let t = View()\nt.x = m.x\nlabel = t.x", false),
+    ("var t = 0\nt = m.x\nlabel = m.t + f(t: 1) + \"t\"", false),
+    ("let t: Int\nt = withoutTracking { m.x }\nlabel = t", false), ("t = m.x\nlabel = t", false),
+  ])
+  func bindingThatUsesAnAssignedLocalGetsAWarning(body: String, isWarned: Bool) {
+    let (expansion, diagnostic) = expand("TrackedBindings", "body", "func a() {\n\(body)\n}")
+    #expect(expansion != nil && (diagnostic != nil) == isWarned)
+    #expect(diagnostic?["message"]?.string?.contains("the local 't'") ?? true)
+    #expect(diagnostic?["severity"]?.string ?? "warning" == "warning")
   }
 }

@@ -1,4 +1,5 @@
 import Foundation
+import Observation
 import TestSupport
 import Testing
 import TidingsJSON
@@ -9,6 +10,7 @@ import TidingsMacros
   init(item: Item) { self.item = item }
 }
 
+@available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
 @Trackable private final class Leaf: Base<String> {
   static let limit = 3
   nonisolated(unsafe) static var shared = 0
@@ -48,6 +50,7 @@ private struct Pair<First, Second> {}
 }
 
 @MainActor @Suite struct TrackableTests {
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func storedVarsAreTrackedAndTheRestAreLeftAlone() {
     let leaf = Leaf(item: "a")
     var runs = 0
@@ -81,5 +84,18 @@ private struct Pair<First, Second> {}
     encoder.outputFormatting = .sortedKeys
     #expect(try encoder.encode(Profile()) == expected)
     #expect(try JSONDecoder().decode(Profile.self, from: expected).jsonData() == expected)
+  }
+
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  @Test func classThatDeclaresObservableNeedsNothingMore() {
+    @Trackable final class Lamp: Observable { var level = 0 }
+    let (lamp, calls) = (Lamp(), Shared(0))
+    withObservationTracking {
+      _ = lamp.level
+    } onChange: {
+      calls.update { $0 += 1 }
+    }
+    lamp.level = 1
+    #expect(calls.value == 1)
   }
 }

@@ -2,8 +2,11 @@ import TestSupport
 import Testing
 
 @Suite struct ManualClockTests {
-  let clock = ManualClock()
+  let fixture = Fixture()
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
+  var clock: ManualClock { fixture { ManualClock() } }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func movesOnlyForward() async {
     let start = clock.now
     await clock.advance(by: .seconds(2))
@@ -11,9 +14,10 @@ import Testing
     #expect(start.duration(to: clock.now) == .seconds(2) && clock.minimumResolution == .zero)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func sleeperWakesAtItsDeadline() async throws {
     let deadline = clock.now.advanced(by: .seconds(2))
-    let sleeper = Task {
+    let sleeper = Task { [clock] in
       try await clock.sleep(until: deadline)
       return clock.now
     }
@@ -24,8 +28,9 @@ import Testing
     #expect(try await sleeper.value == deadline)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func cancelledSleeperThrowsAndLeavesNoTimer() async {
-    let sleeper = Task { try await clock.sleep(for: .seconds(1)) }
+    let sleeper = Task { [clock] in try await clock.sleep(for: .seconds(1)) }
     sleeper.cancel()
     await #expect(throws: CancellationError.self) { try await sleeper.value }
     #expect(clock.pendingTimerCount == 0)

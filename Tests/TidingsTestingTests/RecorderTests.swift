@@ -36,6 +36,7 @@ import Testing
     #expect(early.messages == [1] && late.messages == [1, 3] && handle.isActive)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func waitReturnsWhenTheConditionHolds() async {
     let recorder = Recorder(source)
     #expect(await recorder.wait(timeout: .zero) { $0.isEmpty })
@@ -43,6 +44,7 @@ import Testing
     #expect(await recorder.wait(timeout: .seconds(600)) { $0 == [1] })
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func waitFailsOnTimeoutOrCancel() async {
     let recorder = Recorder(source)
     #expect(await !recorder.wait(timeout: .zero) { !$0.isEmpty })

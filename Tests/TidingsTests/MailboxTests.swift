@@ -49,6 +49,7 @@ import Testing
     withExtendedLifetime(source) {}
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func floodLeavesRoomForOtherWork() async {
     let source = Messenger<Int>()
     let (mailbox, heard) = (Mailbox(to: source), Recorder(source))

@@ -6,9 +6,12 @@ import Testing
   let ann = Person("ann")
   let bob = Person("bob")
   let source = Messenger<Int>()
-  let clock = ManualClock()
+  let fixture = Fixture()
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
+  var clock: ManualClock { fixture { ManualClock() } }
 
   /// Sends each second's number at that second, and returns "message@second" for what arrives.
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   private func timeline(
     _ limited: some MessageSource<Int>, _ chain: ObservationTransformer<Int>
   ) async -> String {
@@ -27,6 +30,7 @@ import Testing
     return logs[0].joined(separator: " ")
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test(arguments: [
     (DebounceMode.delayedFirst, "4@9 11@16 30@35"), (.immediateFirst, "0@0 4@9 11@16 30@35"),
   ])
@@ -37,6 +41,7 @@ import Testing
     #expect(result == expected)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test(arguments: [
     (ThrottleMode.latest, "0@0 4@5 11@11 30@30"), (.earliest, "0@0 2@5 11@11 30@30"),
   ])
@@ -47,6 +52,7 @@ import Testing
     #expect(result == expected)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func lastMessageArrivesWithItsAuthor() async {
     var log: [String] = []
     ann.observe(source).debounce(for: .seconds(1), clock: clock) {
@@ -63,6 +69,7 @@ import Testing
     #expect(log == ["t1ann", "d2bob", "t2bob", "d3ann", "t3ann"])
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test(arguments: [0, -1])
   func noIntervalMeansNoDelay(seconds: Int) {
     var heard: [Int] = []
@@ -73,6 +80,7 @@ import Testing
     #expect(heard == [1, -1, 2, -2])
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func endedOrPausedObservationMissesWhatWasPending() async {
     let handles = (0..<2).map { _ in
       ann.observe(source).debounce(for: .seconds(1), clock: clock) { _ in Issue.record("Delivered.")
@@ -87,6 +95,7 @@ import Testing
   }
 
   /// A clock that the library knows nothing about. Each sleep reports its start and its end.
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   struct ForeignClock: Clock {
     let base: ManualClock
     let events: AsyncStream<String>.Continuation
@@ -100,6 +109,7 @@ import Testing
     }
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func burstOnAnyClockSleepsOnceAndEndingCancelsTheSleep() async {
     let (events, continuation) = AsyncStream.makeStream(of: String.self)
     let foreign = ForeignClock(base: clock, events: continuation)

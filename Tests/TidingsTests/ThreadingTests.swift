@@ -100,6 +100,7 @@ import Testing
     #expect(survivors == 0)
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   private actor Office {
     let inbox = Messenger<(poster: Int, number: Int)>()
     let search = Var(0)
@@ -126,10 +127,12 @@ import Testing
     }
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func fourThreadsPostAndEachKeepsItsOrder() async {
     #expect(await Office().collect(posters: 4, each: 25_000) == [25_000, 25_000, 25_000, 25_000])
   }
 
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func actorDiesWithWorkPending() async {
     let (observer, clock) = (Person(), ManualClock())
     var office: Office? = Office()

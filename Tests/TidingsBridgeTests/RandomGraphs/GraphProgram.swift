@@ -2,6 +2,7 @@ import TidingsBridge
 
 /// A random program of Deriveds, trackers, tracked bodies and `withTracking` calls. It compares all
 /// that they give with a `PlainGraph`, and notes each difference in `faults`.
+@available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
 @MainActor final class GraphProgram {
   /// An observation or a body.
   private final class Follower {

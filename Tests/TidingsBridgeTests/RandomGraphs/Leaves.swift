@@ -2,6 +2,7 @@ import Observation
 import TidingsBridge
 
 /// One piece of state of each kind that a closure can follow, by number.
+@available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
 final class Leaves {
   @Observable fileprivate final class Observed {
     var id = 0

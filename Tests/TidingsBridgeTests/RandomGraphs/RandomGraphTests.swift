@@ -2,6 +2,7 @@ import Testing
 import TidingsBridge
 
 @MainActor @Suite struct RandomGraphTests {
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func closuresOfEveryKindAgreeWithThePlainGraph() async throws {
     let count = randomProgramCount(or: 500)
     var credits = 0
