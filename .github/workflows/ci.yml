@@ -16,18 +16,24 @@ jobs:
       # The sanitizers turn address randomisation off, and the leak checker traces its own process.
       options: --cap-add SYS_PTRACE --security-opt seccomp=unconfined
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          # For actionlint.
+          go-version: stable
+          cache: false
       - run: bash .ci/run
 
   macos:
     runs-on: macos-26
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       # The tests need Swift 6.3, which the image's default Xcode may not have.
       - run: sudo xcode-select --switch "$(ls -d /Applications/Xcode_*.app | sort -V | tail -1)"
       - run: bash .ci/run build examples outside tests
       - name: Build for iOS
         run: |
-          for scheme in TidingsJSON TidingsCombine TidingsSwiftUI TidingsTesting; do
-            xcodebuild build -quiet -scheme "$scheme" -destination generic/platform=iOS
+          for scheme in TidingsJSON TidingsMacros TidingsCombine TidingsSwiftUI TidingsTesting; do
+            xcodebuild build -quiet -skipMacroValidation -scheme "$scheme" \
+              -destination generic/platform=iOS
           done

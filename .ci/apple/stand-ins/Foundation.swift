@@ -1,0 +1,143 @@
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation, AlwaysUseLowerCamelCase, NoLeadingUnderscores
+
+// Stands in for Foundation in `check`. It checks only what it declares, and is never run.
+
+@_exported import Darwin
+@_exported import Dispatch
+
+public struct Data: RandomAccessCollection, Hashable, Codable, Sendable {
+  public init(_ bytes: some Sequence<UInt8>) {}
+  public init(contentsOf url: URL) throws {}
+  public var startIndex: Int { 0 }
+  public var endIndex: Int { 0 }
+  public subscript(index: Int) -> UInt8 { 0 }
+}
+
+public protocol LocalizedError: Error {
+  var errorDescription: String? { get }
+}
+
+open class NSError: Error, @unchecked Sendable {
+  open var userInfo: [String: Any] { [:] }
+}
+
+/// The compiler looks this up for `error as NSError`.
+public func _convertErrorToNSError(_ error: any Error) -> NSError { fatalError() }
+
+public let NSDebugDescriptionErrorKey = ""
+
+open class JSONSerialization {
+  public struct ReadingOptions: OptionSet, Sendable {
+    public let rawValue: UInt
+    public init(rawValue: UInt) { self.rawValue = rawValue }
+    public static let fragmentsAllowed = Self(rawValue: 4)
+  }
+
+  open class func jsonObject(with data: Data, options: ReadingOptions = []) throws -> Any { 0 }
+}
+
+open class JSONEncoder: @unchecked Sendable {
+  public struct OutputFormatting: OptionSet, Sendable {
+    public let rawValue: UInt
+    public init(rawValue: UInt) { self.rawValue = rawValue }
+    @available(iOS 11, macOS 10.13, tvOS 11, watchOS 4, *)
+    public static let sortedKeys = Self(rawValue: 2)
+    public static let withoutEscapingSlashes = Self(rawValue: 8)
+  }
+
+  public enum DateEncodingStrategy: Sendable { case deferredToDate, iso8601, secondsSince1970 }
+  public enum DataEncodingStrategy: Sendable { case base64 }
+  public enum NonConformingFloatEncodingStrategy: Sendable { case `throw` }
+  public enum KeyEncodingStrategy: Sendable { case useDefaultKeys, convertToSnakeCase }
+
+  open var outputFormatting: OutputFormatting = []
+  open var dateEncodingStrategy = DateEncodingStrategy.deferredToDate
+  open var dataEncodingStrategy = DataEncodingStrategy.base64
+  open var nonConformingFloatEncodingStrategy = NonConformingFloatEncodingStrategy.throw
+  open var keyEncodingStrategy = KeyEncodingStrategy.useDefaultKeys
+  @preconcurrency open var userInfo: [CodingUserInfoKey: any Sendable] = [:]
+
+  public init() {}
+  open func encode<T: Encodable>(_ value: T) throws -> Data { fatalError() }
+}
+
+open class JSONDecoder: @unchecked Sendable {
+  public enum DateDecodingStrategy: Sendable { case deferredToDate, iso8601, secondsSince1970 }
+  public enum KeyDecodingStrategy: Sendable { case useDefaultKeys, convertFromSnakeCase }
+
+  open var dateDecodingStrategy = DateDecodingStrategy.deferredToDate
+  open var keyDecodingStrategy = KeyDecodingStrategy.useDefaultKeys
+  @preconcurrency open var userInfo: [CodingUserInfoKey: any Sendable] = [:]
+
+  public init() {}
+  open func decode<T: Decodable>(_ type: T.Type, from data: Data) throws -> T { fatalError() }
+}
+
+// The rest is used only by tests.
+
+open class NSLock: @unchecked Sendable {
+  public init() {}
+  open func lock() {}
+  open func unlock() {}
+}
+
+open class Thread {
+  open var stackSize = 0
+
+  public init(block: @escaping @Sendable () -> Void) {}
+  open func start() {}
+  open class func detachNewThread(_ block: @escaping @Sendable () -> Void) {}
+}
+
+open class ProcessInfo: @unchecked Sendable {
+  open class var processInfo: ProcessInfo { fatalError() }
+  open var environment: [String: String] { [:] }
+}
+
+extension Error {
+  public var localizedDescription: String { "" }
+}
+
+public struct Date: Hashable, Codable, Sendable {
+  public let timeIntervalSince1970: Double
+  public init(timeIntervalSince1970: Double) { self.timeIntervalSince1970 = timeIntervalSince1970 }
+}
+
+public struct URL: Hashable, Codable, Sendable {
+  public init?(string: String) {}
+  public init(fileURLWithPath path: String) {}
+  public var pathExtension: String { "" }
+  public var lastPathComponent: String { "" }
+  public var path: String { "" }
+  public func deletingLastPathComponent() -> URL { self }
+  public func appendingPathComponent(_ component: String) -> URL { self }
+  public var standardized: URL { self }
+}
+
+open class FileManager {
+  public struct DirectoryEnumerationOptions: OptionSet, Sendable {
+    public let rawValue: UInt
+    public init(rawValue: UInt) { self.rawValue = rawValue }
+    public static let skipsHiddenFiles = Self(rawValue: 4)
+  }
+
+  open class var `default`: FileManager { fatalError() }
+
+  open func enumerator(
+    at url: URL, includingPropertiesForKeys keys: [String]?, options: DirectoryEnumerationOptions
+  ) -> AnySequence<Any>? { nil }
+}
+
+extension String {
+  public enum Encoding: Sendable {
+    case utf8, utf16, utf16BigEndian, utf16LittleEndian, utf32BigEndian, utf32LittleEndian
+  }
+
+  public init(contentsOfFile path: String, encoding: Encoding) throws { self = "" }
+  public func data(using encoding: Encoding) -> Data? { nil }
+  public func replacingOccurrences(of target: String, with replacement: String) -> String { self }
+}
+
+extension StringProtocol {
+  public func contains(_ other: some StringProtocol) -> Bool { false }
+}

@@ -1,0 +1,38 @@
+// Built in the Swift 5 language mode, and again with the main actor as the default isolation.
+
+import Foundation
+import TidingsJSON
+import TidingsMacros
+
+@Trackable final class Note: VarContainer {
+  var title = "a"
+}
+
+#if !MAIN_ACTOR_BY_DEFAULT
+  @MainActor
+#endif
+final class Screen: Observer {
+  let receiver = Receiver()
+  var text = ""
+
+  @TrackedBindings func bind(_ note: Note) {
+    let prefix = String(repeating: "#", count: 2)
+    text = prefix + note.title
+    observe(tracking: { note.title }).notFrom(self).new().receive(with: self) { me, title in
+      print(title, me.text)  // Prints: b ##b
+    }
+  }
+}
+
+@MainActor func run() throws {
+  let (note, screen) = (Note(), Screen())
+  let length = Derived { note.title.count }
+  screen.bind(note)
+  screen.observe(length).new { print($0) }  // Prints: 3
+  try note.restore(fromJSON: Data(#"{"title":"b"}"#.utf8))
+  withBatch(as: screen) { note.title = "abc" }
+  print(screen.text)  // Prints: ##abc
+  withExtendedLifetime(length) {}
+}
+
+try MainActor.assumeIsolated(run)
