@@ -4,7 +4,8 @@ extension Node {
   @inline(__always)
   package func didChange(_ change: Change, in transaction: Transaction) {
     transaction.state.clock.tick()
-    var notice = guarded {
+    var notice = Notice()
+    let version = guarded {
       state.version &+= 1
       if change.address != 0 { state.attribution.record(change.address, in: transaction) }
       // Each read leaves a stamp, so without one all dependents still know what they were told.
@@ -12,10 +13,10 @@ extension Node {
         vertex.stamp.store(0)
         state.notice.withdraw()
       }
-      return state.notice
+      notice = state.notice
+      return state.version
     }
     guard notice.add(change) else { return }
-    let version = guarded { state.version }
     if vertex.hasDependents { spread(change, in: transaction) }
     // Only now, since another thread's change must not rely on a walk that is still under way.
     guarded { if state.version == version { state.notice = notice } }

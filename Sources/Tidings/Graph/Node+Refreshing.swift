@@ -11,10 +11,17 @@ extension Node {
     return true
   }
 
+  /// A first computation recurses through this, so all that is not the run itself is kept out of its
+  /// stack frame.
   @inline(never)
   private func refreshAndRead() -> Bool {
     let isCycle = state.isRefreshing
     refresh()
+    return finishRead(isCycle: isCycle)
+  }
+
+  @inline(never)
+  private func finishRead(isCycle: Bool) -> Bool {
     if recordRead() && _slowPath(isStale) && !isCycle {
       // It changed one of its own inputs, and has told only those who had read it by then.
       let transaction = Transaction.current
@@ -39,15 +46,21 @@ extension Node {
 
   /// Runs the closure if anything it read has changed. The caller keeps the node from ending.
   @inline(__always)
-  package func refresh() { if isStale && !state.isRefreshing { checkAndRun() } }
-
-  /// Refreshes inputs in the order they were read, and stops at the first that changed: the closure
-  /// may no longer read the rest. The way back is kept in the nodes, so depth costs no stack.
-  @inline(never)
-  private func checkAndRun() {
+  package func refresh() {
+    guard isStale && !state.isRefreshing else { return }
     // Messages that closures send are held, so that no handler sees the graph half updated.
     let transaction = Transaction.current
     transaction.hold()
+    if checkInputs(in: transaction) { run(in: transaction) }
+    state.isRefreshing = false
+    transaction.releaseHold()
+  }
+
+  /// Says whether the closure must run. It refreshes inputs in the order they were read, and stops at
+  /// the first that changed, since the closure may no longer read the rest. The way back is kept in
+  /// the nodes, so depth costs no stack.
+  @inline(never)
+  private func checkInputs(in transaction: Transaction) -> Bool {
     var node = self
     var mustRun = node.beginRefresh()
     var next = node.vertex.firstInput
@@ -69,15 +82,14 @@ extension Node {
         }
         (mustRun, next) = (node.hasNews(on: edge, in: transaction), edge.nextInput)
       } else {
+        guard node != self, let edge = node.vertex.caller else { return mustRun }
         if mustRun { node.run(in: transaction) }
         node.state.isRefreshing = false
-        guard node != self, let edge = node.vertex.caller else { break }
         node.vertex.endLease()
         node = Node(edge.target)
         (mustRun, next) = (node.hasNews(on: edge, in: transaction), edge.nextInput)
       }
     }
-    transaction.releaseHold()
   }
 
   /// Marks the node as fresh and refreshing, and returns whether it must run regardless.
@@ -112,13 +124,21 @@ extension Node {
 
   @inline(__always)
   private func run(in transaction: Transaction) {
-    let reading = Reading.current
+    let outer = beginRun(in: transaction)
+    finishRun(isChanged: vertex.perform(.run), restoring: outer)
+  }
+
+  @inline(__always)
+  private func beginRun(in transaction: Transaction) -> Reading.Run {
+    vertex.beginReading()
     let run = Reading.Run(
       node: self, stamp: transaction.state.clock.tick(), depth: transaction.state.depth)
-    let outer = exchange(&reading.state.run, with: run)
-    vertex.beginReading()
-    let isChanged = vertex.perform(.run)
-    reading.state.run = outer
+    return exchange(&Reading.current.state.run, with: run)
+  }
+
+  @inline(__always)
+  private func finishRun(isChanged: Bool, restoring outer: Reading.Run) {
+    Reading.current.state.run = outer
     vertex.dropUnreadInputs()
     if isChanged { guarded { state.version &+= 1 } }
     // It may have read something new.

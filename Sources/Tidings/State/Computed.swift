@@ -74,7 +74,7 @@ package struct Computed<Value> {
     return true
   }
 
-  @inlinable @inline(__always)
+  @inlinable @inline(never)
   func announce(_ request: Request, _ equality: Equality<Value>) {
     if _slowPath(!outlet.isObserved) {
       // The value's `deinit` may begin an observation, so it goes last.
