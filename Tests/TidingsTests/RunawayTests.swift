@@ -91,6 +91,20 @@ import Testing
     #expect(count == 10_001)
   }
 
+  @Test(arguments: [false, true])
+  func oneWideStepOfALoopThatEndsIsNoRunaway(inBatches: Bool) {
+    var count = 0
+    ann.observe(bell) { [unowned bell] number in
+      count += 1
+      if number < 5 { bell.send(number + 1) }
+      for _ in 0..<(number == 5 ? 5000 : 0) {
+        if inBatches { withBatch { bell.send(6) } } else { bell.send(6) }
+      }
+    }
+    #expect(reports { bell.send(0) }.isEmpty)
+    #expect(count == 5006)
+  }
+
   @Test func manyBatchesOverManyDerivedsInOneHandlerAreNoRunaway() {
     let rows = (0..<2000).map { row in Derived { [counter] in counter.value + row } }
     var total = 0

@@ -33,6 +33,8 @@ package struct Cause {
   /// The steps that only a store of an equal value caused.
   private var quietTrail = Trail()
   private var turns: Int32 = 0
+  /// How many costly steps this one has led to so far.
+  var width: Int32 = 0
   /// Whether only a store of an equal value caused this step.
   package private(set) var isQuiet = false
   /// Whether such stores keep a loop going. It then stops here, with no report (V7).
@@ -44,7 +46,7 @@ package struct Cause {
   package func leading(to target: UInt, isReturn: Bool = false, isQuiet: Bool = false) -> Cause {
     var next = self
     next.lap = next.trail.step(to: target, isReturn: isReturn)
-    next.isQuiet = isQuiet
+    (next.isQuiet, next.width) = (isQuiet, 0)
     next.isIdle =
       isQuiet && next.quietTrail.step(to: target, isReturn: false) > 0 && next.quietTrail.laps > 1
     return next

@@ -2,6 +2,8 @@
 @usableFromInline
 package class Job: Link {
   final var cause = Cause()
+  /// What it has taken from the budget.
+  fileprivate final var cost: Int32 = 0
 
   /// Does the work or, after a runaway, gives it up.
   func perform(in transaction: Transaction) {}
@@ -35,6 +37,7 @@ package struct Transaction: Placed {
     /// What led to the work that is running, and how much of the budget is gone (D6).
     var cause = Cause()
     var spent = 0
+    var greatestWidth: Int32 = 1
     var budget = Cause.budget
 
     /// How often, in debug builds, code has run whose reads are not its caller's (T9).
@@ -76,7 +79,14 @@ package struct Transaction: Placed {
   @inline(__always)
   func charge(_ job: Job) {
     state.needsSettling = true
-    state.spent &+= job.cause.cost(of: state.budget)
+    job.cost = Int32(job.cause.cost(of: state.budget))
+    guard _slowPath(job.cost > 0) else { return }
+    // One step of a loop may be as wide as it likes.
+    state.cause.width &+= 1
+    if state.cause.width > state.greatestWidth {
+      (state.greatestWidth, job.cost) = (state.cause.width, 0)
+    }
+    state.spent += Int(job.cost)
   }
 
   func enqueue(message: WaitingMessage) {
@@ -130,7 +140,7 @@ package struct Transaction: Placed {
     state.cause = outer
     let hadRunAway = hasRunAway
     (state.spent, state.needsSettling, state.isSettling) = (0, false, false)
-    state.serial = state.clock.tick()
+    (state.serial, state.greatestWidth) = (state.clock.tick(), 1)
     if _slowPath(hadRunAway) {
       Diagnostics.report(
         .runaway,
@@ -173,7 +183,7 @@ package struct Transaction: Placed {
     var refund = 0
     while let job = next() {
       state.cause = job.cause
-      if perform(job) { refund += job.cause.cost(of: state.budget) }
+      if perform(job) { refund += Int(job.cost) }
     }
     state.cause = outer
     if !hasRunAway { state.spent -= refund }
