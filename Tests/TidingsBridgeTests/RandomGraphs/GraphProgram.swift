@@ -12,8 +12,8 @@ import TidingsBridge
     var isBody = false
     /// Whether it hears of changes only when it is flushed.
     var isManual = false
-    /// The leaves that it has read at every step of the open batch, if it began that up to date.
-    var steadyReads: Set<Int>?
+    /// What it has read at every step of the open batch, if it began that up to date.
+    var steadyReads: Set<PlainGraph.Read>?
 
     init(_ formula: Formula) { self.formula = formula }
   }
@@ -246,14 +246,14 @@ import TidingsBridge
     let item = withTracking(closure(formula)) { calls.update { $0 += 1 } }
     let wanted = plain.evaluate(formula)
     expect(item.isSame(as: wanted.item), "withTracking gave \(item), not \(wanted.item)")
-    oneShots.append((wanted.reads, calls))
+    oneShots.append((Set(wanted.reads.map(\.leaf)), calls))
   }
 
   // MARK: Checking
 
   /// V6: no edit of something that is read throughout is hidden, and a sole author is credited.
   private func check(_ author: AnyAuthor, of follower: Follower) {
-    guard let reads = follower.steadyReads else { return }
+    guard let reads = follower.steadyReads?.map(\.leaf) else { return }
     let editors = Set(edits.filter { reads.contains($0.leaf) }.map(\.author.name))
     if let credited = author as? Person {
       creditCount += 1

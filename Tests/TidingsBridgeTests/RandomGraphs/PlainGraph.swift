@@ -37,18 +37,24 @@ struct PlainGraph {
   var leaves: [Item]
   var nodes: [Formula] = []
 
-  /// The result of `formula`, and the leaves that it reads, directly or not.
-  func evaluate(_ formula: Formula) -> (item: Item, reads: Set<Int>) {
-    var reads: Set<Int> = []
-    func read(_ operand: Operand) -> Item {
+  /// A leaf that is read, and the nodes through which that happens.
+  struct Read: Hashable {
+    let leaf: Int
+    let path: [Int]
+  }
+
+  /// The result of `formula`, and all that it reads.
+  func evaluate(_ formula: Formula) -> (item: Item, reads: Set<Read>) {
+    var reads: Set<Read> = []
+    func read(_ operand: Operand, through path: [Int]) -> Item {
       switch operand {
-      case .node(let index): return nodes[index].evaluate(read)
+      case .node(let index): return nodes[index].evaluate { read($0, through: path + [index]) }
       case .leaf(let index):
-        reads.insert(index)
+        reads.insert(Read(leaf: index, path: path))
         return leaves[index]
       }
     }
-    let item = formula.evaluate(read)
+    let item = formula.evaluate { read($0, through: []) }
     return (item, reads)
   }
 }
