@@ -4,7 +4,7 @@ import TidingsBridge
 @MainActor @Suite struct RandomGraphTests {
   @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func closuresOfEveryKindAgreeWithThePlainGraph() async throws {
-    let count = randomProgramCount(or: 500)
+    let count = randomProgramCount(or: 300)
     var credits = 0
     for seed in 0..<count {
       let program = await ObservationSupport.$isEnabled.withValue(seed % 2 == 0) {

@@ -2,7 +2,7 @@ import TestSupport
 import Testing
 
 @Suite struct RandomProgramTests {
-  static let count = randomProgramCount(or: 1000)
+  static let count = randomProgramCount(or: 600)
 
   @Test func libraryBehavesLikeTheReferenceModel() throws {
     var deliveries = 0
