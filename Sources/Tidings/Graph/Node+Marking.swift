@@ -70,23 +70,32 @@ extension Node {
     return true
   }
 
-  /// Several threads may mark these nodes at once, so this walk holds one latch at a time.
   @inline(never)
   private func markShared(_ first: consuming [Held], after change: Change) {
-    var reached = consume first
     var due: [any Scheduler] = []
+    Self.walkHeld(from: first) { node in
+      guard !node.vertex.hasEnded, node.state.notice.add(change) else { return false }
+      node.state.isStale = true
+      if node.state.isWatched, let scheduler = node.scheduler { due.append(scheduler) }
+      return true
+    }
+    for scheduler in due { scheduler.didBecomeStale(after: change) }
+  }
+
+  /// Visits nodes breadth first, each under its latch, and goes on through those for which `visit`
+  /// returns true. Several threads may walk the same nodes, so it holds one latch at a time.
+  @inline(__always)
+  private static func walkHeld(from first: consuming [Held], _ visit: (Node) -> Bool) {
+    var reached = consume first
     var index = 0
     while index < reached.count {
       let node = reached[index].node
       index += 1
-      node.guarded {
-        guard !node.vertex.hasEnded, node.state.notice.add(change) else { return }
-        node.state.isStale = true
-        node.vertex.forEachDependent { reached.append(Held(Node($0.target))) }
-        if node.state.isWatched, let scheduler = node.scheduler { due.append(scheduler) }
+      node.vertex.latched {
+        if visit(node) { node.vertex.forEachDependent { reached.append(Held(Node($0.target))) } }
       }
     }
-    for scheduler in due { scheduler.didBecomeStale(after: change) }
+    extendLifetime(reached)
   }
 
   /// Lets the next change through again, although this stale node has not acted on the last.
@@ -117,18 +126,12 @@ extension Node {
 
   /// Tells the early listeners downstream, which run user code, that a change is coming.
   package func willChange() {
-    guard vertex.isFlagged else { return }
-    var reached = [Held(self)]
+    guard hasEarlyListeners else { return }
     var listeners: [any Scheduler] = []
-    var index = 0
-    while index < reached.count {
-      let node = reached[index].node
-      index += 1
-      guard node.vertex.setFlagged(false) else { continue }
-      node.vertex.latched {
-        node.vertex.forEachDependent { reached.append(Held(Node($0.target))) }
-        if !node.vertex.hasEnded, let scheduler = node.scheduler { listeners.append(scheduler) }
-      }
+    Self.walkHeld(from: [Held(self)]) { node in
+      guard node.vertex.setFlagged(false) else { return false }
+      if !node.vertex.hasEnded, let scheduler = node.scheduler { listeners.append(scheduler) }
+      return true
     }
     for listener in listeners { listener.willChange() }
   }
