@@ -31,12 +31,9 @@
     func send(_ message: Target.Input) {
       var replaced: Target.Input?
       change {
-        if demand > .none {
-          demand -= 1
-          due.append(message)
-        } else if keepsNewest {
-          replaced = exchange(&newest, with: message)
-        }
+        guard demand > .none || keepsNewest else { return }
+        replaced = exchange(&newest, with: message)
+        takeDemand()
       }
       extendLifetime(replaced)
     }
@@ -53,6 +50,11 @@
 
     private func add(_ more: Subscribers.Demand) {
       demand += more
+      takeDemand()
+    }
+
+    /// Makes the newest message due, if there is demand for it.
+    private func takeDemand() {
       guard demand > .none, let message = newest.take() else { return }
       demand -= 1
       due.append(message)
