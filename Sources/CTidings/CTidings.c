@@ -17,7 +17,6 @@ static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static void (*destroy_thread_state)(void *);
 
-// The slots go together, so one may point into another.
 static void thread_did_exit(void *unused) {
   for (int slot = 0; slot < tidings_thread_slot_count; slot++) {
     void *state = tidings_thread_slots[slot];

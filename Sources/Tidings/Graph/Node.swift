@@ -70,7 +70,6 @@ package struct Node: Equatable, Placed {
 
   package var isShared: Bool { state.isShared }
   package var isStale: Bool { guarded { state.isStale } }
-  package var isRefreshing: Bool { state.isRefreshing }
 
   /// Runs `body` under the latch if the node is shared.
   @inline(__always)

@@ -7,10 +7,8 @@ func areInterchangeable<Value>(_ old: Value, _ new: Value) -> Bool {
 
 @usableFromInline
 func areAlikeInside<Value>(_ old: Value, _ new: Value) -> Bool {
-  isPlain(Value.self) || (Value.self as? any Container.Type)?.areAlike(old, new) == true
+  Value.self is any Plain.Type || (Value.self as? any Container.Type)?.areAlike(old, new) == true
 }
-
-private func isPlain(_ type: Any.Type) -> Bool { type is any Plain.Type }
 
 /// A standard type whose equal values are interchangeable. Floating-point numbers go by their bits
 /// instead, since the two zeros are equal.

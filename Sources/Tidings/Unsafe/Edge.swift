@@ -4,8 +4,6 @@
 /// Invariant: the target owns it, and it retains the source's memory. The links among dependents,
 /// and the keeper, are guarded by the source's latch.
 struct Edge<State>: Equatable {
-  fileprivate typealias Fields = EdgeFields
-
   fileprivate let address: UnsafeMutableRawPointer
 
   @_transparent
@@ -15,8 +13,8 @@ struct Edge<State>: Equatable {
   }
 
   @_transparent
-  fileprivate var fields: UnsafeMutablePointer<Fields> {
-    address.assumingMemoryBound(to: Fields.self)
+  fileprivate var fields: UnsafeMutablePointer<EdgeFields> {
+    address.assumingMemoryBound(to: EdgeFields.self)
   }
 
   @_transparent var source: Vertex<State> { Vertex(at: fields.pointee.source) }
