@@ -58,7 +58,11 @@ extension Variable {
     let author = Transaction.current.author(explicitAuthor, default: self).object
     var isBound: Bool { existingLinks?.partners.isEmpty == false }
     if isBound {
-      for variable in boundGroup { variable.announce(newValue, from: author) }
+      let group = boundGroup
+      var isAnnounced = false
+      for variable in group where variable.announce(newValue, from: author) { isAnnounced = true }
+      // If no user code has run, the group is still the same.
+      guard isAnnounced else { return store(newValue, in: group, as: author) }
     } else {
       announce(newValue, from: author)
     }
@@ -67,16 +71,21 @@ extension Variable {
     commit(Update(exchange(&storage.value, with: newValue), newValue), as: author)
   }
 
-  /// Tells those who listen before a change. They run user code, which may change the Var again.
-  func announce(_ newValue: Value, from author: AnyAuthor) {
+  /// Tells those who listen before a change, and says whether there may be any. They run user code,
+  /// which may change the Var again.
+  @discardableResult
+  func announce(_ newValue: Value, from author: AnyAuthor) -> Bool {
     let (willChange, mirror) = (existingLinks?.willChange?.existingChannel, existingLinks?.mirror)
-    guard willChange != nil || mirror != nil || node?.hasEarlyListeners == true else { return }
+    guard willChange != nil || mirror != nil || node?.hasEarlyListeners == true else {
+      return false
+    }
     if !areEqual(storage.value, newValue) {
       willChange?.send(Update(storage.value, newValue), from: author, despiteBatch: true)
       mirror?.willChange()
-    } else if node?.hasEarlyListeners != true || !canTellApart(storage.value, newValue) {
-      return
+      node?.willChange()
+    } else if node?.hasEarlyListeners == true && canTellApart(storage.value, newValue) {
+      node?.willChange()
     }
-    node?.willChange()
+    return true
   }
 }
