@@ -75,24 +75,33 @@ package func inDebugBuilds(_ kinds: Diagnostic.Kind...) -> [Diagnostic.Kind] {
 /// It pads every stack frame, so the stack sizes that tests name don't apply under it.
 private let hasAddressSanitizer = dlsym(dlopen(nil, RTLD_NOW), "__asan_init") != nil
 
+/// Runs `body` on a new thread, which lets go of it before calling `finish`. Otherwise the process
+/// might end while that thread still holds an object, whose table of weak references Leak Sanitizer
+/// can't trace and so reports.
+private func startThread<Result>(
+  stackSize: Int, _ body: @escaping @Sendable () -> Result,
+  finish: @escaping @Sendable (Result) -> Void
+) {
+  let pending = Shared(Optional(body))
+  let run: @Sendable () -> Result = { pending.update { $0.take()! }() }
+  let thread = Thread { finish(run()) }
+  thread.stackSize = hasAddressSanitizer ? stackSize * 8 : stackSize
+  thread.start()
+}
+
 /// Runs `body` on a new thread, and returns its result.
 package func onThread<Result: Sendable>(
   stackSize: Int = 8 << 20, _ body: @escaping @Sendable () -> Result
 ) async -> Result {
   await withCheckedContinuation { done in
-    let thread = Thread { done.resume(returning: body()) }
-    thread.stackSize = hasAddressSanitizer ? stackSize * 8 : stackSize
-    thread.start()
+    startThread(stackSize: stackSize, body) { done.resume(returning: $0) }
   }
 }
 
 /// Runs `body` on a new thread while the caller's thread stays blocked, in the middle of its work.
 package func blockingOnThread(_ body: @escaping @Sendable () -> Void) {
   let done = DispatchSemaphore(value: 0)
-  Thread.detachNewThread {
-    body()
-    done.signal()
-  }
+  startThread(stackSize: 8 << 20, body) { done.signal() }
   done.wait()
 }
 
