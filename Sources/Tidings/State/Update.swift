@@ -22,6 +22,11 @@ extension Update where Value: Equatable {
   public var isChange: Bool { old != new }
 }
 
+extension Update: MergingMessage {
+  /// Makes this update lead from its own old value to the new value of `later`.
+  public mutating func merge(_ later: Update) { self = Update(old, later.new) }
+}
+
 extension Update: Equatable where Value: Equatable {}
 extension Update: Hashable where Value: Hashable {}
 extension Update: Encodable where Value: Encodable {}

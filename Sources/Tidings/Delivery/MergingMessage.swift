@@ -1,0 +1,43 @@
+/// A message that describes a change, so that two in a row can be told as one.
+///
+/// ```swift
+/// var update = Update(1, 2)
+/// update.merge(Update(2, 3))  // From 1 to 3.
+/// ```
+public protocol MergingMessage {
+  /// Makes this message stand for itself followed by `later`.
+  mutating func merge(_ later: Self)
+}
+
+/// Gathers messages into one. A merge may take time in proportion to both messages, so it merges
+/// runs of equal length, which takes n log n for n messages.
+struct MergeStack<Message: MergingMessage> {
+  private var runs: [Message] = []
+  private var count = 0
+
+  var isEmpty: Bool { runs.isEmpty }
+
+  /// Returns the messages that were used up. Releasing them may run user code, so the caller does.
+  mutating func append(_ message: Message) -> [Message] {
+    var (run, used) = (message, [Message]())
+    count += 1
+    for _ in 0..<count.trailingZeroBitCount {
+      var earlier = runs.removeLast()
+      used += [earlier, run]
+      earlier.merge(run)
+      run = earlier
+    }
+    runs.append(run)
+    return used
+  }
+
+  /// All the messages as one, or nil if there are none.
+  var merged: Message? {
+    guard var result = runs.last else { return nil }
+    for var earlier in runs.dropLast().reversed() {
+      earlier.merge(result)
+      result = earlier
+    }
+    return result
+  }
+}
