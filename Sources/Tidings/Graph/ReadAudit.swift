@@ -88,24 +88,33 @@ extension Node {
     return result!
   }
 
+  /// Runs this node's closure, with an audit if it needs one.
+  @inline(__always)
+  func audited<Value>(_ compute: () -> Value) -> Value {
+    #if DEBUG
+      if needsAudit() { return audit(compute) }
+    #endif
+    return compute()
+  }
+
   /// Reports, once, that this Derived has read what it can't follow.
   func reportModelRead() {
     guard !exchange(&state.readsModels, with: true) else { return }
     Reading.apart {
       Diagnostics.report(
         .untrackedRead,
-        "a Derived, or one that it reads, read an @Observable property, a registrar's property or a "
-          + "Tracker, and won't follow its changes. Use a Tracker, or read it in withoutTracking.")
+        "a Derived or a live list read an @Observable property, a registrar's property or a Tracker, "
+          + "and won't follow its changes. Use a Tracker, or read it in withoutTracking.")
     }
   }
 
   @usableFromInline
-  func reportIfNothingWasRead(_ type: Any.Type) {
+  func reportIfNothingWasRead(by type: @autoclosure () -> String) {
     guard !isShared, vertex.firstInput == nil, !state.readsModels, !state.hasMutedReads
     else { return }
     Diagnostics.report(
       .untrackedRead,
-      "a Derived<\(type)> read no Var, so it will never change. To follow an @Observable model, use "
-        + "a Tracker.")
+      "a \(type()) read no Var, so it will never change. To follow an @Observable model, use a "
+        + "Tracker.")
   }
 }

@@ -58,7 +58,7 @@ package struct Computed<Value> {
     stopRecordingReads()
     guard let old = exchange(&values.state.latest, with: new) else {
       #if DEBUG
-        node.reportIfNothingWasRead(Value.self)
+        node.reportIfNothingWasRead(by: "Derived<\(Value.self)>")
       #endif
       if equality.isCustom { values.state.anchor = new }
       return true
@@ -76,28 +76,19 @@ package struct Computed<Value> {
 
   @inlinable @inline(never)
   func announce(_ request: Request, _ equality: Equality<Value>) {
-    if _slowPath(!outlet.isObserved) {
-      // The value's `deinit` may begin an observation, so it goes last.
-      let forgotten = values.state.announced.take()
-      outlet.reset()
-      extendLifetime(forgotten)
-      if request == .flush { return }
-    }
-    guard request == .flush || outlet.beginWatching() else { return }
-    let author = outlet.refresh()
-    let isNews = exchange(&values.state.hasChanged, with: false)
-    let (old, new) = (values.state.announced, values.state.latest)
-    if let old, let new, isNews, !equality.areEqual(old, new) {
-      values.state.announced = new
-      let update = Update(old, new)
-      if request == .prepare || !outlet.deliverNow(update, from: author) {
-        outlet.sendLater(update, from: author, isCutShort: request == .prepare)
+    outlet.announce(request) {
+      values.state.announced.take()
+    } takeNews: { () -> Update<Value>? in
+      let isNews = exchange(&values.state.hasChanged, with: false)
+      let (old, new) = (values.state.announced, values.state.latest)
+      defer { withExtendedLifetime(old) {} }
+      if let old, let new, isNews, !equality.areEqual(old, new) {
+        values.state.announced = new
+        return Update(old, new)
       }
-    } else if old == nil || !equality.isCustom {
-      values.state.announced = new
+      if old == nil || !equality.isCustom { values.state.announced = new }
+      return nil
     }
-    withExtendedLifetime(old) {}
-    if request == .flush { outlet.sendOwedUpdates() }
   }
 }
 

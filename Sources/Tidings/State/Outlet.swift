@@ -1,5 +1,5 @@
-/// The way from a `Computed` to its observers. It knows nothing of the value's type, and so is
-/// compiled once.
+/// The way from a computed source to its observers. It knows nothing of the value's type, and so
+/// most of it is compiled once.
 @usableFromInline
 package struct Outlet {
   @usableFromInline
@@ -41,6 +41,28 @@ package struct Outlet {
   package func setPostponed(_ isPostponed: Bool) {
     place.state.isPostponed = isPostponed
     if isObserved { node.perform(.prepare) }
+  }
+
+  /// Acts on a flush or a new observer: comes up to date, and sends what `takeNews` gives.
+  ///
+  /// `forget` takes out what was kept for observers that have gone.
+  @inlinable @inline(__always)
+  func announce<Forgotten, Message>(
+    _ request: Request, forget: () -> Forgotten, takeNews: () -> Message?
+  ) {
+    if _slowPath(!isObserved) {
+      // A value's `deinit` may begin an observation, so it goes last.
+      let forgotten = forget()
+      reset()
+      extendLifetime(forgotten)
+      if request == .flush { return }
+    }
+    guard request == .flush || beginWatching() else { return }
+    let author = refresh()
+    if let news = takeNews(), request == .prepare || !deliverNow(news, from: author) {
+      sendLater(news, from: author, isCutShort: request == .prepare)
+    }
+    if request == .flush { sendOwedUpdates() }
   }
 
   @inline(__always)
