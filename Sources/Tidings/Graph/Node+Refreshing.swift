@@ -128,6 +128,20 @@ extension Node {
     finishRun(isChanged: vertex.perform(.run), restoring: outer)
   }
 
+  /// Runs `body` in place of this Derived node's own, inside the run of a node that will read it.
+  /// With `keepingInputs`, the node must be fresh, and what `body` reads adds to what it had read.
+  func follow(keepingInputs: Bool = false, _ body: () -> Void) {
+    _ = beginRefresh()
+    let outer = beginRun(in: .current)
+    if keepingInputs, let first = vertex.firstInput {
+      let inputs = sequence(first: first) { $0.nextInput }.map { Node($0.source) }
+      for input in inputs where !input.vertex.hasEnded { input.recordRead() }
+    }
+    body()
+    finishRun(isChanged: false, restoring: outer)
+    state.isRefreshing = false
+  }
+
   @inline(__always)
   private func beginRun(in transaction: Transaction) -> Reading.Run {
     vertex.beginReading()
