@@ -73,6 +73,12 @@ package final class Channel {
     withExtendedLifetime((handle, receiver)) {}
   }
 
+  /// Ends any merge, and returns a moment that only later messages have. The caller holds messages.
+  func divide() -> UInt64 {
+    advance(past: 0)
+    return now
+  }
+
   /// Sets the messages so far apart from those to come, here and in all that feed this channel.
   private func advance(past earliest: UInt64) {
     guard origin != nil else {

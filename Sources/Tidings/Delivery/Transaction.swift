@@ -9,6 +9,15 @@ package class Job: Link {
   func perform(in transaction: Transaction) {}
 }
 
+/// A job that is done even after a runaway, since it only tidies up.
+private final class Chore: Job {
+  private let work: () -> Void
+
+  init(_ work: @escaping () -> Void) { self.work = work }
+
+  override func perform(in transaction: Transaction) { work() }
+}
+
 /// What is going on in the current call stack, and what waits for it to unwind. Between outermost
 /// calls it is back at rest, so it doesn't matter that actors move between threads.
 @usableFromInline
@@ -100,6 +109,9 @@ package struct Transaction: Placed {
     charge(job)
     state.queue.append(job)
   }
+
+  /// Has `chore` done after all that waits now. The caller holds messages.
+  func tidyUpLater(_ chore: @escaping () -> Void) { enqueue(afterMessages: Chore(chore)) }
 
   /// Holds messages until the matching `releaseHold`.
   @inline(__always)

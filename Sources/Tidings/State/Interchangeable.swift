@@ -10,6 +10,34 @@ func areAlikeInside<Value>(_ old: Value, _ new: Value) -> Bool {
   Value.self is any Plain.Type || (Value.self as? any Container.Type)?.areAlike(old, new) == true
 }
 
+/// Whether two values, which need not be equal or `Equatable`, are interchangeable field by field.
+/// Unlike their bits, that doesn't depend on a struct's padding, but it takes reflection.
+func haveSameFields(_ old: Any, _ new: Any) -> Bool {
+  func isSame<Value>(as type: Value.Type) -> Bool {
+    let (old, new) = (old as! Value, new as! Value)
+    return haveSameBits(old, new)
+      || (Value.self is any Plain.Type || Value.self is any Container.Type)
+        && Equality.dynamic.areEqual(old, new) && areAlikeInside(old, new)
+  }
+  guard type(of: old) == type(of: new) else { return false }
+  if _openExistential(type(of: old), do: isSame) { return true }
+  if type(of: old) is AnyClass { return false }
+  let (old, new) = (Mirror(reflecting: old), Mirror(reflecting: new))
+  // A custom mirror may leave fields out, and a build without reflection shows none.
+  guard !(old.subjectType is any CustomReflectable.Type) || old.subjectType is any Ordered.Type,
+    !old.children.isEmpty, old.children.count == new.children.count
+  else { return false }
+  return zip(old.children, new.children).allSatisfy {
+    $0.label == $1.label && haveSameFields($0.value, $1.value)
+  }
+}
+
+/// A standard type whose mirror shows all of its content, in order.
+private protocol Ordered {}
+
+extension Optional: Ordered {}
+extension Array: Ordered {}
+
 /// A standard type whose equal values are interchangeable. Floating-point numbers go by their bits
 /// instead, since the two zeros are equal.
 private protocol Plain {}

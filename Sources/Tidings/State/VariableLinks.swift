@@ -75,17 +75,20 @@ extension Variable {
   /// which may change the Var again.
   @discardableResult
   func announce(_ newValue: Value, from author: AnyAuthor) -> Bool {
-    let (willChange, mirror) = (existingLinks?.willChange?.existingChannel, existingLinks?.mirror)
-    guard willChange != nil || mirror != nil || node?.hasEarlyListeners == true else {
-      return false
-    }
+    let willChange = existingLinks?.willChange?.existingChannel
+    guard willChange != nil || isMirrored || node?.hasEarlyListeners == true else { return false }
     if !areEqual(storage.value, newValue) {
       willChange?.send(Update(storage.value, newValue), from: author, despiteBatch: true)
-      mirror?.willChange()
-      node?.willChange()
+      announceChange(isQuiet: false)
     } else if node?.hasEarlyListeners == true && canTellApart(storage.value, newValue) {
-      node?.willChange()
+      announceChange(isQuiet: true)
     }
     return true
+  }
+
+  /// Tells the mirror and the early listeners. A quiet change stores an equal value (V7).
+  func announceChange(isQuiet: Bool) {
+    if !isQuiet { existingLinks?.mirror?.willChange() }
+    node?.willChange()
   }
 }

@@ -59,6 +59,13 @@ func object(withFirstField field: UnsafeMutableRawPointer) -> Unmanaged<AnyObjec
   .fromOpaque(field - objectHeaderSize)
 }
 
+/// The identity of `value`, whose type the caller knows to be a class. A cast costs far more.
+@inline(__always)
+func identifier<Value>(ofObject value: Value) -> ObjectIdentifier {
+  assert(Value.self is AnyClass)
+  return ObjectIdentifier(unsafeBitCast(value, to: AnyObject.self))
+}
+
 /// `object` as the class that the caller knows it to be. Debug builds check that.
 @_transparent
 func knownObject<Object: AnyObject>(_ object: AnyObject) -> Object {

@@ -1,0 +1,120 @@
+/// A read-only list that is computed from others, and sends a ``ListChange`` when the result changes.
+///
+/// ```swift
+/// let visible = cards.filtered { !$0.done.value }.sorted(on: { $0.priority.value })
+/// let recent = LiveList { archive.value.suffix(10).reversed() }
+/// ```
+///
+/// It behaves like a ``Derived``: it is never half updated, computes only when it is read or observed,
+/// and holds its origin. A change carries the author of the edit, or the list itself if it merges the
+/// edits of several.
+public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource {
+  package let node = Node(.derived)
+  let rows: Rows<Element>
+  let journals = ListJournals<Element>()
+  private let outletState = Box(Outlet.State())
+  /// The one object that another module keeps with this list.
+  package var attachment: AnyObject?
+
+  /// Makes a list of what `compute` produces. After each change of what that read, the whole result
+  /// is compared with the last. The list holds the closure and what it captures.
+  public init(_ compute: @escaping () -> [Element]) {
+    rows = Rows(SlotTable())
+    super.init()
+    #if DEBUG
+      var isFirst = true
+    #endif
+    start { [node, rows] in
+      let elements = node.audited(compute)
+      stopRecordingReads()
+      #if DEBUG
+        if exchange(&isFirst, with: false) {
+          node.reportIfNothingWasRead(by: "LiveList<\(Element.self)>")
+        }
+      #endif
+      rows.apply(ListEdit(from: rows.value, to: elements, by: rows.likeness), giving: elements)
+    }
+  }
+
+  /// Makes a list whose elements `rule` keeps in `elements`.
+  @usableFromInline
+  init<Input>(from origin: RowSource<Input>, by rule: RowRule, in elements: SlotTable<Element>) {
+    rows = Rows(elements)
+    super.init()
+    let stage = Stage(rule, from: origin.rows, to: rows)
+    // The origin is read first, so that no closure runs for an element that has left.
+    start {
+      origin.read()
+      stage.update()
+    }
+  }
+
+  deinit { node.end() }
+
+  /// The current elements, also inside a handler or a batch. After a change, the first read makes a
+  /// new array. ``count`` and the subscript don't need one.
+  public var value: [Element] { readRows().value }
+
+  /// The number of elements.
+  public var count: Int { readRows().order.count }
+
+  /// The element at `offset`, which must be in range.
+  public subscript(offset: Int) -> Element {
+    let rows = readRows()
+    checkOffset(offset, count: rows.order.count)
+    return rows[offset]
+  }
+
+  func readRows() -> Rows<Element> {
+    if !node.read() { reportCycle(in: [Element].self, hasValue: true) }
+    return withExtendedLifetime(self) { rows }
+  }
+
+  /// Names the first rule that the rows or the graph break, for tests to call between changes.
+  package func checkInvariants() -> String? {
+    guard rows.order.isSound else { return "the tables of the order disagree" }
+    let hasElement = rows.elements.values.indices.filter { rows.elements[$0] != nil }
+    guard hasElement == rows.order.slots.sorted() else { return "rows and elements disagree" }
+    return node.checkInvariants()
+  }
+
+  // MARK: Announcing
+
+  override func didMake(_ channel: Channel) {
+    Outlet(of: node, at: outletState.place).connect(channel, of: self, scheduler: nil)
+  }
+
+  private func start(_ update: @escaping () -> Void) {
+    node.setBody { [node, rows, journals, outletState] request in
+      let version = rows.history.version
+      if request == .run {
+        update()
+      } else {
+        Self.announce(request, of: rows, to: journals, Outlet(of: node, at: outletState.place))
+      }
+      return withExtendedLifetime(outletState) { rows.history.version != version }
+    }
+  }
+
+  private static func announce(
+    _ request: Request, of rows: Rows<Element>, to journals: ListJournals<Element>, _ outlet: Outlet
+  ) {
+    // Journals go first, but what their user code changes must not overtake the message.
+    let transaction = request == .flush && !journals.isEmpty ? Transaction.current : nil
+    transaction?.hold()
+    var edits: MergeStack<ListEdit<Element>>?
+    outlet.announce(request) {
+      rows.unannounced.take()
+    } takeNews: { () -> ListChange<Element>? in
+      edits = exchange(&rows.unannounced, with: MergeStack())
+      guard var edit = edits?.merged else { return nil }
+      edit.simplify(by: rows.likeness)
+      journals.append(edit)
+      return ListChange(after: edit, by: rows.likeness) { rows[$0] }
+    }
+    if transaction != nil { journals.catchUp() }
+    transaction?.releaseHold()
+    // An element's `deinit` may edit the origin, so it too comes after the message.
+    extendLifetime(edits)
+  }
+}

@@ -1,0 +1,41 @@
+/// What makes a live list a filter, a sort or a map, as functions of a row's slot.
+@usableFromInline
+struct RowRule {
+  /// An order of rows by their keys.
+  @usableFromInline
+  struct Ordering {
+    /// Keeps ties in order.
+    @usableFromInline let sorted: ([Int]) -> [Int]
+    @usableFromInline let precedes: (Int, Int) -> Bool
+
+    @inlinable @inline(__always)
+    init<Key>(of keys: SlotTable<Key>, by areInOrder: @escaping (Key, Key) -> Bool) {
+      sorted = { slots in
+        var rows = slots.map { (key: keys[$0]!, slot: $0) }
+        rows.sort { areInOrder($0.key, $1.key) }
+        return rows.map { $0.slot }
+      }
+      precedes = { areInOrder(keys[$0]!, keys[$1]!) }
+    }
+  }
+
+  /// Nil to keep the origin's order.
+  let ordering: Ordering?
+  /// Whether an element changes with the closure's result, and not with the origin's element.
+  let isMapping: Bool
+  /// Runs the user's closure, and says whether the result has changed.
+  let evaluate: (Int) -> Bool
+  /// Drops the result.
+  let forget: (Int) -> Void
+  /// Gives the row its element in the live list, and says whether it has one.
+  let store: (Int) -> Bool
+
+  @usableFromInline
+  init(
+    ordering: Ordering?, isMapping: Bool, evaluate: @escaping (Int) -> Bool,
+    forget: @escaping (Int) -> Void, store: @escaping (Int) -> Bool
+  ) {
+    (self.ordering, self.isMapping) = (ordering, isMapping)
+    (self.evaluate, self.forget, self.store) = (evaluate, forget, store)
+  }
+}

@@ -1,0 +1,79 @@
+/// A list as its live lists see it, apart from the elements. A row keeps one slot along a whole chain
+/// of live lists, so each of them can keep what it knows about the row under that number.
+class RowIndex {
+  typealias Placement = RowOrder.Placement
+
+  final let order = RowOrder()
+  final var history = RowHistory()
+  /// For the first list of a chain, which hands out the slots.
+  private final var freeSlots: [Int] = []
+
+  /// Call this before any element is replaced, and what it returns after a change, if there was one.
+  func beginEdit(removing leaving: [Placement]) -> ([Splice.Arrival], [Placement]) -> Void {
+    { _, _ in }
+  }
+
+  /// Makes an edit of the first list of a chain. Returns the slots that it freed, and the arrivals'.
+  fileprivate final func apply(_ splice: Splice) -> (freed: [Int], filled: [Int]) {
+    let leaving = splice.departures.map { Placement(offset: $0, slot: order.slot(at: $0)) }
+    var stays = [Bool](repeating: false, count: leaving.count)
+    for arrival in splice.arrivals { if let link = arrival.link { stays[link] = true } }
+    let freed = leaving.indices.reversed().filter { !stays[$0] }.map { leaving[$0].slot }
+    var slotCount = order.count + freeSlots.count
+    freeSlots += freed
+    for slot in freed { history.note(.placed, in: slot) }
+    let coming = splice.arrivals.map { arrival in
+      let slot = arrival.link.map { leaving[$0].slot } ?? freeSlots.popLast() ?? slotCount
+      slotCount = max(slotCount, slot + 1)
+      history.note(arrival.link == nil ? .born : arrival.isReplaced ? .replaced : .placed, in: slot)
+      return Placement(offset: arrival.offset, slot: slot)
+    }
+    order.remove(leaving)
+    order.insert(coming)
+    return (freed, coming.map(\.slot))
+  }
+}
+
+/// The rows of a list, with their elements.
+final class Rows<Element>: RowIndex {
+  let elements: SlotTable<Element>
+  /// The edits that observers have not heard of. Nil while there are no observers.
+  var unannounced: MergeStack<ListEdit<Element>>?
+  private(set) lazy var likeness = Likeness<Element>()
+  private var array: [Element]?
+
+  init(_ elements: SlotTable<Element>) { self.elements = elements }
+
+  subscript(offset: Int) -> Element { elements[order.slot(at: offset)]! }
+
+  var value: [Element] {
+    let value = array ?? elements.values(at: order.slots)
+    array = value
+    return value
+  }
+
+  override func beginEdit(removing leaving: [Placement]) -> ([Splice.Arrival], [Placement]) -> Void
+  {
+    guard unannounced != nil else { return { _, _ in self.didChange(by: nil) } }
+    let old = elements.values(at: leaving.map(\.slot))
+    return { [self] arrivals, coming in
+      let splice = Splice(departures: leaving.map(\.offset), arrivals: arrivals)
+      didChange(by: ListEdit(splice, old: old, new: elements.values(at: coming.map(\.slot))))
+    }
+  }
+
+  /// Makes an edit of the first list of a chain.
+  func apply(_ edit: ListEdit<Element>, giving newArray: [Element]? = nil) {
+    guard !edit.isEmpty else { return }
+    let (freed, filled) = apply(edit.splice)
+    let replaced = elements.replace(clearing: freed, filling: filled, with: edit.new)
+    didChange(by: edit, to: newArray)
+    extendLifetime(replaced)
+  }
+
+  private func didChange(by edit: ListEdit<Element>?, to newArray: [Element]? = nil) {
+    let old = exchange(&array, with: newArray)
+    let used = edit.flatMap { unannounced?.append($0) }
+    extendLifetime((old, used))
+  }
+}

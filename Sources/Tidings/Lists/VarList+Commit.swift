@@ -1,0 +1,138 @@
+/// The way of every edit of a list to its Var's commit point.
+extension VarList {
+  /// What a list needs once anything follows it.
+  final class Audience {
+    let likeness = Likeness<Element>()
+    var journals: ListJournals<Element>?
+    /// The live lists that are made from this one hold it.
+    weak var rowFeed: RowFeed<Element>?
+    /// The last change, while it waits.
+    fileprivate weak var held: HeldChange<Element>?
+  }
+
+  var audience: Audience {
+    let audience = existingAudience ?? Audience()
+    existingAudience = audience
+    return audience
+  }
+
+  /// Whether anything cares what an edit changes.
+  var isFollowed: Bool {
+    existingChannel?.isObserved == true || variable.node != nil || variable.hasLinks
+  }
+
+  func replaceUnseen(with elements: [Element], as explicitAuthor: AnyAuthor?) {
+    existingAudience?.held?.close()
+    let old = exchange(&variable.storage.value, with: elements)
+    revision &+= 1
+    variable.commit(nil, as: Transaction.current.author(explicitAuthor, default: self).object)
+    extendLifetime(old)
+  }
+
+  /// Makes the edit that `describe` gives for the current elements, and returns it.
+  @discardableResult
+  func perform(as explicitAuthor: AnyAuthor?, _ describe: ([Element]) throws -> ListEdit<Element>)
+    rethrows -> ListEdit<Element>
+  {
+    var (edit, isQuiet) = try plan(as: explicitAuthor, describe)
+    if edit.isEmpty { return edit }
+    let planned = revision
+    variable.announceChange(isQuiet: isQuiet)
+    // Those who were told may have edited the list.
+    if revision != planned { (edit, isQuiet) = try plan(as: explicitAuthor, describe) }
+    if !edit.isEmpty { commit(edit, isQuiet: isQuiet, as: explicitAuthor) }
+    return edit
+  }
+
+  /// Runs all the user code that an edit needs. A quiet edit leaves an equal list (V7).
+  private func plan(
+    as explicitAuthor: AnyAuthor?, _ describe: ([Element]) throws -> ListEdit<Element>
+  ) rethrows -> (edit: ListEdit<Element>, isQuiet: Bool) {
+    let (start, elements) = (revision, variable.storage.value)
+    var edit = try describe(elements)
+    var isQuiet = false
+    if isFollowed {
+      edit.simplify(by: audience.likeness)
+      isQuiet = edit.changesNothing(isApplied: false, by: audience.likeness) { elements[$0] }
+    }
+    if !isQuiet, let held = existingAudience?.held {
+      let author = Transaction.current.author(explicitAuthor, default: self)
+      if held !== existingChannel?.heldMessage(by: author) { held.close() }
+    }
+    guard revision == start else {
+      fatalError(
+        "Tidings: a VarList<\(Element.self)> was edited by code that another edit of it had called, "
+          + "such as the closure of removeAll or sort. Edit it before or after that call.")
+    }
+    return (edit, isQuiet)
+  }
+
+  /// No user code runs until the edit is stored, is in line for everyone, and has marked the graph.
+  private func commit(_ edit: ListEdit<Element>, isQuiet: Bool, as explicitAuthor: AnyAuthor?) {
+    let transaction = Transaction.current
+    transaction.hold()
+    edit.apply(to: &variable.storage.value)
+    revision &+= 1
+    var used = existingAudience?.rowFeed?.append(edit) ?? []
+    existingAudience?.journals?.append(edit)
+    if isQuiet {
+      markEqualValue(at: variable.storage.vertex)
+    } else {
+      let author = transaction.author(explicitAuthor, default: self).object
+      if existingChannel?.isObserved == true { used += publish(edit, by: author) }
+      variable.commit(nil, as: author)
+    }
+    existingAudience?.journals?.catchUp()
+    transaction.releaseHold()
+    extendLifetime(used)
+    extendLifetime(edit)
+  }
+
+  /// Has `edit` sent when the hold ends, merged with the one before if that may be (V4).
+  private func publish(_ edit: ListEdit<Element>, by author: AnyAuthor) -> [ListEdit<Element>] {
+    if let held = audience.held, held.isOpen, held === channel.heldMessage(by: Borrowed(author)) {
+      return held.append(edit)
+    }
+    let held = HeldChange(of: variable, by: audience.likeness, from: author, on: channel)
+    audience.held = held
+    channel.enqueue(held, isHeld: true)
+    return held.append(edit)
+  }
+}
+
+/// A list's change that waits for the end of a hold, and takes in the edits that follow it.
+private final class HeldChange<Element>: WaitingMessage {
+  private enum State {
+    /// The Var still has the list that the edits led to, or an equal one.
+    case open(Variable<[Element]>)
+    case closed(ListChange<Element>?)
+  }
+
+  private let likeness: Likeness<Element>
+  private var edits = MergeStack<ListEdit<Element>>()
+  private var state: State
+
+  init(
+    of variable: Variable<[Element]>, by likeness: Likeness<Element>, from author: AnyAuthor,
+    on channel: Channel
+  ) {
+    (state, self.likeness) = (.open(variable), likeness)
+    super.init(from: author, sentAt: channel.now, on: channel)
+  }
+
+  var isOpen: Bool { if case .open = state { true } else { false } }
+
+  func append(_ edit: ListEdit<Element>) -> [ListEdit<Element>] { edits.append(edit) }
+
+  /// Makes the message, which has to be done before the list moves on.
+  func close() {
+    guard case .open(let variable) = state, let edit = edits.merged else { return }
+    let elements = variable.storage.value
+    state = .closed(ListChange(after: edit, by: likeness) { elements[$0] })
+  }
+
+  override func deliver() {
+    close()
+    if case .closed(let change?) = state { deliver(change) }
+  }
+}
