@@ -16,6 +16,31 @@ import Testing
     repeat { work() } while !isDone.value
   }
 
+  @Test func liveListsAndTheirObserversDieOnOtherThreadsDuringEdits() async {
+    let (released, rest) = await onThread {
+      let (cards, released) = (VarList((0..<20).map { Card($0) }), Shared(0))
+      let doomed = Shared<[Confined<[AnyObject]>]>([])
+      for _ in 0..<100 {
+        let (observer, canary) = (Person(), Canary { released.update { $0 += 1 } })
+        let live = cards.filtered { (canary.touch(), $0.rank.value % 2 == 0).1 }.sorted(on: \.id)
+        observer.observe(live) { _ in }
+        observer.observe(eachOf: live, source: \.rank) { _, _ in canary.touch() }
+        observer.observe(eachOf: cards, source: \.rank) { _, _ in canary.touch() }
+        doomed.update { $0.append(Confined([live, observer])) }
+      }
+      let survivor = cards.mapped(\.id)
+      Self.repeating {
+        cards[3].rank.value += 1
+        cards.append(cards.remove(at: 0))
+        _ = survivor.count
+      } while: {
+        while doomed.update({ $0.popLast() }) != nil { sched_yield() }
+      }
+      return (released.value, survivor.value == cards.value.map(\.id))
+    }
+    #expect(released == 100 && rest)
+  }
+
   @Test func observersDiePauseAndStopOnOtherThreadsDuringSends() async {
     let (released, lateCalls) = await onThread {
       let (source, released) = (Var(0), Shared(0))

@@ -1,0 +1,175 @@
+import TestSupport
+import Testing
+
+/// Random chains and diamonds of live lists, beside their plain twins (C3 to C5).
+@Suite struct RandomLiveListTests {
+  @Test func liveListsEqualTheirPlainTwins() {
+    let count = randomProgramCount(or: 80)
+    var changes = 0
+    for seed in 0..<count { changes += LiveProgram(seed, size: 8).run(steps: 30) }
+    #expect(changes > count * 10)
+  }
+
+  /// Long enough for the order's chunks to split and join.
+  @Test func longLiveListsEqualTheirPlainTwins() {
+    let count = max(1, randomProgramCount(or: 80) / 100)
+    var changes = 0
+    for seed in 0..<count { changes += LiveProgram(seed, size: 700).run(steps: 12) }
+    #expect(changes > count)
+  }
+}
+
+private final class LiveProgram {
+  private struct Pair {
+    let list: any ListSource<Card>
+    let twin: () -> [Card]
+    var follower: Follower<Card>?
+  }
+
+  private let people = ["ann", "bob"].map(Person.init)
+  private let cards = VarList<Card>()
+  private let limit = Var(2)
+  private let isDescending = Var(false)
+  /// Some share an id, and any may be in the list twice.
+  private let pool: [Card]
+  private let seed: Int
+  private let size: Int
+  private var random: SeededRandom
+  private var plain: [Card] = []
+  private var pairs: [Pair] = []
+  private var batchDepth = 0
+  private var answersLeft = 0
+  private var changeCount = 0
+  private var authors: Set<String> = []
+  private var pings: (sent: [Int], heard: [Int]) = ([], [])
+
+  init(_ seed: Int, size: Int) {
+    (self.seed, self.size, random) = (seed, size, SeededRandom(seed: seed))
+    pool = (0..<size + 4).map { Card($0 % size, rank: $0 % 5) }
+  }
+
+  /// Returns the number of changes heard.
+  func run(steps: Int) -> Int {
+    plain = Array(pool.prefix(size))
+    cards <- plain
+    pairs = [Pair(list: cards) { [unowned self] in plain }]
+    for _ in 0..<2 + random.below(5) { pairs.append(makePair()) }
+    toggleFollower(pairs.count - 1)
+    people[0].observe(eachOf: cards, source: \.pings) { [unowned self] _, ping in
+      pings.heard.append(ping)
+    }
+    if seed % 2 == 1 { answer(pairs[random.below(pairs.count)].list) }
+    for _ in 0..<steps {
+      (answersLeft, authors) = (random.below(3), [])
+      let before = pairs.map { $0.follower.map { (follower: $0, count: $0.heard.count) } }
+      step()
+      check(since: before)
+    }
+    return changeCount
+  }
+
+  private func answer(_ list: some ListSource) {
+    people[1].observe(list) { [unowned self] _ in
+      guard answersLeft > 0 else { return }
+      answersLeft -= 1
+      step()
+    }
+  }
+
+  private func makePair() -> Pair {
+    let origin = pairs[random.below(2) == 0 ? pairs.count - 1 : random.below(pairs.count)]
+    let (other, list, twin) = (pairs[random.below(pairs.count)], origin.list, origin.twin)
+    let (limit, isDescending, pool) = (limit, isDescending, pool)
+    switch random.below(size > 100 ? 7 : 9) {
+    case 0:
+      let test = { (card: Card) in !card.isDone.value && card.rank.value != limit.value }
+      return Pair(list: list.filtered(test)) { twin().filter(test) }
+    case 1:
+      let test = { (card: Card) in card.id % 3 == 0 || card.id % 3 == 1 && card.isDone.value }
+      return Pair(list: list.filtered(test)) { twin().filter(test) }
+    case 2, 3:
+      return Pair(list: list.sorted(on: \.rank.value)) {
+        twin().sorted { $0.rank.value < $1.rank.value }
+      }
+    case 4:
+      let order = { (a: Card, b: Card) in
+        isDescending.value ? a.rank.value / 2 > b.rank.value / 2 : a.id % 4 < b.id % 4
+      }
+      return Pair(list: list.sorted(on: { $0 }, by: order)) { twin().sorted(by: order) }
+    case 5:
+      let stand = { (card: Card) in card.isDone.value ? pool[card.rank.value] : card }
+      return Pair(list: list.mapped(stand)) { twin().map(stand) }
+    case 6:
+      return Pair(list: LiveList { list.value.reversed() + other.list.value.prefix(limit.value) }) {
+        twin().reversed() + other.twin().prefix(limit.value)
+      }
+    default:
+      return Pair(list: list.filtered { $0.rank.value < other.list.count }) {
+        let count = other.twin().count
+        return twin().filter { $0.rank.value < count }
+      }
+    }
+  }
+
+  private func step() {
+    let (card, author) = (pool[random.below(pool.count)], people[random.below(4) / 3])
+    let choice = random.below(20)
+    if choice >= 9 { authors.insert(author.name) }
+    switch choice {
+    case 0..<4:
+      guard batchDepth < 2 else { return }
+      withBatch {
+        batchDepth += 1
+        for _ in 0..<random.below(7) { step() }
+        batchDepth -= 1
+      }
+    case 4: toggleFollower(random.below(pairs.count))
+    case 5, 6: read(pairs[random.below(pairs.count)])
+    case 7, 8:
+      let ping = random.below(1_000_000)
+      if plain.contains(where: { $0 === card }) { pings.sent.append(ping) }
+      card.pings.send(ping)
+    case 9, 10, 11: card.rank.set(random.below(5), as: author)
+    case 12: card.isDone.set(!card.isDone.value, as: author)
+    case 13: limit.set(random.below(5), as: author)
+    case 14: isDescending.set(!isDescending.value, as: author)
+    default:
+      let operation = ListOperation(
+        for: plain, using: &random, make: { pool[$0 % pool.count] }, number: \.id, largestRun: size)
+      operation.apply(to: &plain)
+      operation.apply(to: cards, as: author)
+    }
+  }
+
+  private func toggleFollower(_ index: Int) {
+    guard pairs[index].follower.take() == nil else { return }
+    pairs[index].follower = Follower(pairs[index].list, seed: seed, areEqual: ===)
+  }
+
+  private func read(_ pair: Pair) {
+    let twin = pair.twin()
+    let byOffset = (0..<pair.list.count).map { pair.list[$0] }
+    expect(byOffset.elementsEqual(twin, by: ===), "\(byOffset) to be \(twin)")
+    expect(pair.list.value.elementsEqual(twin, by: ===), "\(pair.list.value) to be \(twin)")
+  }
+
+  private func check(since before: [(follower: Follower<Card>, count: Int)?]) {
+    expect(pings.sent.sorted() == pings.heard.sorted(), "the same pings: \(pings)")
+    for (pair, before) in zip(pairs, before) {
+      if let follower = pair.follower {
+        expect(follower.matches(pair.twin()), "the copy \(follower.copy) to be \(pair.twin())")
+      }
+      guard let live = pair.list as? LiveList<Card> else { continue }
+      if let broken = live.checkInvariants() { expect(false, "no fault, but \(broken)") }
+      guard let (follower, count) = before else { continue }
+      let names = follower.heard[count...].map(\.author)
+      changeCount += names.count
+      expect(Set(names).isSubset(of: authors.union(["-"])), "one of \(authors), not \(names)")
+      if authors.count == 1 { expect(!names.contains("-"), "\(authors) to be credited") }
+    }
+  }
+
+  private func expect(_ holds: Bool, _ wish: @autoclosure () -> String) {
+    if !holds { Issue.record("Seed \(seed): expected \(wish().prefix(600))") }
+  }
+}
