@@ -1,4 +1,4 @@
-/// A Var of any Codable type.
+/// A Var or a list of any Codable type.
 protocol CodableVariable: Encodable {
   /// Whether it holds an optional that is nil, and so is left out of the document (J1).
   var holdsNil: Bool { get }
@@ -32,6 +32,27 @@ extension Variable: CodableVariable where Value: Codable {
 
     init(from decoder: any Decoder) throws { value = try Variable.decodeValue(from: decoder) }
   }
+}
+
+extension VarList: CodableVariable where Element: Codable {
+  var holdsNil: Bool { false }
+  var assignmentOfNil: (() -> Void)? { nil }
+
+  func assignment(
+    from container: KeyedDecodingContainer<NamedKey>, key: NamedKey
+  ) throws -> () -> Void {
+    let decoded = try container.decode(Variable<[Element]>.Decoded.self, forKey: key)
+    return { self.set(decoded.value) }
+  }
+}
+
+/// A list of any type.
+protocol AnyVarList {
+  static var elementType: Any.Type { get }
+}
+
+extension VarList: AnyVarList {
+  static var elementType: Any.Type { Element.self }
 }
 
 /// In both functions `Same` is the optional type itself, which the caller can't name.

@@ -16,7 +16,7 @@ func hidesState(_ property: Any) -> Bool {
 
 /// Goes by the type, so that an empty array or a nil is caught before it has content to lose.
 private func holdsState(_ type: Any.Type) -> Bool {
-  type is any VariableStorage.Type || type is any VarContainer.Type
+  type is any VariableStorage.Type || type is any AnyVarList.Type || type is any VarContainer.Type
     || type == (any VarContainer).self
     || (type as? any Holder.Type).map { holdsState($0.heldType) } == true
 }

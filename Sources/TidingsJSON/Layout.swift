@@ -50,11 +50,10 @@ struct Layout {
     // A cast would see through an optional, so the type is asked first.
     let type = type(of: value)
     if type is any VariableStorage.Type, let storage = value as? any VariableStorage {
-      guard let variable = storage.erasedVariable as? any CodableVariable else {
-        throw VarContainerError(
-          at: path, "\(storage.valueType) is not Codable. Conform it, or move the Var elsewhere.")
-      }
-      return .variable(variable)
+      return try member(for: storage.erasedVariable, holding: storage.valueType, at: path)
+    }
+    if let list = type as? any AnyVarList.Type {
+      return try member(for: value, holding: list.elementType, at: path)
     }
     if type is any VarContainer.Type, let container = value as? any VarContainer {
       return .container(try Layout(of: container, path: path, ancestors: ancestors))
@@ -64,6 +63,16 @@ struct Layout {
       at: path,
       "A Var or container inside \(type) can't be restored in place. Store it directly, or keep "
         + "plain Codable values in one Var.")
+  }
+
+  private static func member(for variable: Any, holding type: Any.Type, at path: [String]) throws
+    -> Member
+  {
+    guard let variable = variable as? any CodableVariable else {
+      throw VarContainerError(
+        at: path, "\(type) is not Codable. Conform it, or move the Var elsewhere.")
+    }
+    return .variable(variable)
   }
 
   private static func storedProperties(in mirror: Mirror) -> [(name: String, value: Any)] {
