@@ -43,3 +43,15 @@ func time(_ nanoseconds: Double) -> String {
 }
 
 func ratio(_ value: Double, to base: Double) -> String { String(format: "%.2fx", value / base) }
+
+func milliseconds(_ nanoseconds: Double) -> String { String(format: "%.2f ms", nanoseconds / 1e6) }
+
+/// Prints how long some work takes at two sizes. `prepare` sets it up, outside the measurement.
+nonisolated(nonsending) func compare(_ name: String, _ prepare: (Int) -> () -> Void) async {
+  let contenders = [10_000, 100_000].map { size -> (Work, Int) in
+    let run = prepare(size)
+    return ({ _ in run() }, 1)
+  }
+  let times = await measure(contenders, rounds: 9)
+  row(name, milliseconds(times[0]), milliseconds(times[1]), ratio(times[1], to: times[0]))
+}

@@ -6,17 +6,6 @@ private final class Archive: VarContainer {
   let entries = Var<[String: [Int]]>([:])
 }
 
-/// Prints how long some work takes at two sizes. `prepare` sets it up, outside the measurement.
-private nonisolated(nonsending) func compare(_ name: String, _ prepare: (Int) -> () -> Void) async {
-  let contenders = [10_000, 100_000].map { size -> (Work, Int) in
-    let run = prepare(size)
-    return ({ _ in run() }, 1)
-  }
-  let times = await measure(contenders, rounds: 9)
-  let cells = times.map { String(format: "%.2f ms", $0 / 1e6) }
-  row(name, cells[0], cells[1], ratio(times[1], to: times[0]))
-}
-
 func benchmarkScaling() async {
   row("Ten times the work", "10,000", "100,000", "ratio")
   await compare("one send to that many observers") { size in

@@ -1,4 +1,4 @@
-// Usage: swift run -c release Benchmarks [sending|graph|threads|scaling|memory|tracking|crossing ...]
+// Usage: swift run -c release Benchmarks [section ...]
 
 import Foundation
 
@@ -19,6 +19,10 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
     if #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) { await benchmarkTracking() }
   },
   "crossing": benchmarkCrossing,
+  "list-edits": benchmarkListEdits,
+  "list-queries": benchmarkListQueries,
+  "list-scaling": benchmarkListScaling,
+  "list-memory": benchmarkListMemory,
 ]
 
 let chosen = CommandLine.arguments.dropFirst()
