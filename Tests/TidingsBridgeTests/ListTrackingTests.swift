@@ -41,6 +41,17 @@ import TidingsBridge
     #expect(list.value.value == [2, 3, 4])
   }
 
+  @Test func earlyListenerMayEndAMerge() {
+    let list = Confined(VarList([1, 2, 3]))
+    let changes = Recorder(list.value)
+    withBatch {
+      list.value[2] = 4
+      _ = withTracking({ list.value.count }) { [ann] in ann.observe(list.value) { _ in } }
+      list.value.remove(at: 2)
+    }
+    #expect(changes.messages.map(\.removals.first?.element) == [3, 4])
+  }
+
   @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
   @Test func trackedValueIsSeenByObservation() {
     let evens = evens

@@ -15,7 +15,7 @@ struct MergeStack<Message: MergingMessage> {
   private var runs: [Message] = []
   private var count = 0
 
-  var isEmpty: Bool { runs.isEmpty }
+  var isEmpty: Bool { count == 0 }
 
   /// Returns the messages that were used up. Releasing them may run user code, so the caller does.
   mutating func append(_ message: Message) -> [Message] {
@@ -33,8 +33,10 @@ struct MergeStack<Message: MergingMessage> {
 
   /// All the messages as one, or nil if there are none.
   var merged: Message? {
-    guard var result = runs.last else { return nil }
-    for var earlier in runs.dropLast().reversed() {
+    if count == 0 { return nil }
+    var result = runs[runs.count - 1]
+    for index in (0..<runs.count - 1).reversed() {
+      var earlier = runs[index]
       earlier.merge(result)
       result = earlier
     }

@@ -9,7 +9,7 @@
 /// and holds its origin. A change carries the author of the edit, or the list itself if it merges the
 /// edits of several.
 public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource {
-  package let node = Node(.derived)
+  private let node = Node(.derived)
   let rows: Rows<Element>
   let journals = ListJournals<Element>()
   private let outletState = Box(Outlet.State())

@@ -22,7 +22,7 @@ extension VarList {
   }
 
   func replaceUnseen(with elements: [Element], as explicitAuthor: AnyAuthor?) {
-    existingAudience?.held?.close()
+    closeHeldChange(unlessContinuedBy: explicitAuthor)
     let old = exchange(&variable.storage.value, with: elements)
     revision &+= 1
     variable.commit(nil, as: Transaction.current.author(explicitAuthor, default: self).object)
@@ -34,20 +34,22 @@ extension VarList {
   func perform(as explicitAuthor: AnyAuthor?, _ describe: ([Element]) throws -> ListEdit<Element>)
     rethrows -> ListEdit<Element>
   {
-    var (edit, isQuiet) = try plan(as: explicitAuthor, describe)
+    var (edit, isQuiet) = try plan(describe)
     if edit.isEmpty { return edit }
     let planned = revision
     variable.announceChange(isQuiet: isQuiet)
     // Those who were told may have edited the list.
-    if revision != planned { (edit, isQuiet) = try plan(as: explicitAuthor, describe) }
-    if !edit.isEmpty { commit(edit, isQuiet: isQuiet, as: explicitAuthor) }
+    if revision != planned { (edit, isQuiet) = try plan(describe) }
+    if edit.isEmpty { return edit }
+    if !isQuiet { closeHeldChange(unlessContinuedBy: explicitAuthor) }
+    commit(edit, isQuiet: isQuiet, as: explicitAuthor)
     return edit
   }
 
-  /// Runs all the user code that an edit needs. A quiet edit leaves an equal list (V7).
-  private func plan(
-    as explicitAuthor: AnyAuthor?, _ describe: ([Element]) throws -> ListEdit<Element>
-  ) rethrows -> (edit: ListEdit<Element>, isQuiet: Bool) {
+  /// Runs the user code that describes an edit. A quiet edit leaves an equal list (V7).
+  private func plan(_ describe: ([Element]) throws -> ListEdit<Element>) rethrows
+    -> (edit: ListEdit<Element>, isQuiet: Bool)
+  {
     let (start, elements) = (revision, variable.storage.value)
     var edit = try describe(elements)
     var isQuiet = false
@@ -55,16 +57,24 @@ extension VarList {
       edit.simplify(by: audience.likeness)
       isQuiet = edit.changesNothing(isApplied: false, by: audience.likeness) { elements[$0] }
     }
-    if !isQuiet, let held = existingAudience?.held {
-      let author = Transaction.current.author(explicitAuthor, default: self)
-      if held !== existingChannel?.heldMessage(by: author) { held.close() }
-    }
-    guard revision == start else {
-      fatalError(
-        "Tidings: a VarList<\(Element.self)> was edited by code that another edit of it had called, "
-          + "such as the closure of removeAll or sort. Edit it before or after that call.")
-    }
+    requireNoEdit(since: start)
     return (edit, isQuiet)
+  }
+
+  /// Afterwards, a held change that is still open takes in the next edit (V4).
+  private func closeHeldChange(unlessContinuedBy explicitAuthor: AnyAuthor?) {
+    guard let held = existingAudience?.held else { return }
+    let (start, author) = (revision, Transaction.current.author(explicitAuthor, default: self))
+    if channel.isObserved && held === channel.heldMessage(by: author) { return }
+    held.close()
+    requireNoEdit(since: start)
+  }
+
+  private func requireNoEdit(since start: UInt) {
+    guard revision != start else { return }
+    fatalError(
+      "Tidings: a VarList<\(Element.self)> was edited by code that another edit of it had called, "
+        + "such as the closure of removeAll or sort. Edit it before or after that call.")
   }
 
   /// No user code runs until the edit is stored, is in line for everyone, and has marked the graph.
@@ -90,9 +100,7 @@ extension VarList {
 
   /// Has `edit` sent when the hold ends, merged with the one before if that may be (V4).
   private func publish(_ edit: ListEdit<Element>, by author: AnyAuthor) -> [ListEdit<Element>] {
-    if let held = audience.held, held.isOpen, held === channel.heldMessage(by: Borrowed(author)) {
-      return held.append(edit)
-    }
+    if let held = audience.held, held.isOpen { return held.append(edit) }
     let held = HeldChange(of: variable, by: audience.likeness, from: author, on: channel)
     audience.held = held
     channel.enqueue(held, isHeld: true)

@@ -68,6 +68,7 @@ private final class ListProgram<Element: Equatable> {
   private var batchDepth = 0
   private var followers: [(follower: Follower<Element>, firstChange: Int)] = []
   private var answersLeft = 0
+  private var changeCount = 0
 
   init(_ seed: Int, make: @escaping (Int) -> Element, number: @escaping (Element) -> Int) {
     (self.seed, self.make, self.number, random) = (seed, make, number, SeededRandom(seed: seed))
@@ -92,7 +93,7 @@ private final class ListProgram<Element: Equatable> {
         if !agrees { Issue.record("Seed \(seed): heard \(follower.heard), wanted \(wanted)") }
       }
     }
-    return followers.reduce(0) { $0 + $1.follower.heard.count }
+    return followers.reduce(changeCount) { $0 + $1.follower.heard.count }
   }
 
   private func step() {
@@ -109,6 +110,8 @@ private final class ListProgram<Element: Equatable> {
       mayMerge = false
       let first = expected.count
       followers.append((Follower(list, seed: seed, areEqual: ==), first))
+    case 4 where !followers.isEmpty && random.below(3) == 0:
+      changeCount += followers.removeFirst().follower.heard.count
     default:
       edit(as: people[max(0, random.below(8) - 5)])
     }

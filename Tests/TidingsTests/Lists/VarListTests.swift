@@ -114,6 +114,18 @@ import Testing
     #expect(changes.names == ["ann", "bob", "ann"])
   }
 
+  @Test func observerMayLeaveInTheMiddleOfABatch() {
+    let list = VarList([1, 2, 3])
+    let first = Recorder(list)
+    let second = withBatch {
+      list[2] = 4
+      first.cancel()
+      list.removeAll { $0 > 1 }
+      return Recorder(list)
+    }
+    #expect(first.messages.isEmpty && second.messages.isEmpty && list.value == [1])
+  }
+
   @Test func resetReplacesAndMerges() {
     let list = VarList([1, 2])
     let changes = Recorder(list)
