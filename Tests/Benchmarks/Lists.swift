@@ -126,6 +126,11 @@ private func compareQueries(among size: Int, isByPrefix: Bool) async {
 
 func benchmarkListScaling() async {
   row("Lists, ten times the work", "10,000", "100,000", "ratio")
+  await compare("for scale: a plain filter and sort of a shuffle") { size in
+    let board = Board(size: size)
+    board.cards <- board.shuffled()
+    return { board.recompute(for: "i") }
+  }
   await compare("assigning a shuffle") { size in
     let board = Board(size: size)
     var orders = [board.shuffled(), board.shuffled()]
@@ -140,6 +145,14 @@ func benchmarkListScaling() async {
     return {
       withBatch { for card in cards { board.cards.append(card) } }
       board.cards.removeAll()
+    }
+  }
+  await compare("appends to an observed VarList<Int>, one by one") { size in
+    let (numbers, listener) = (VarList<Int>(), Listener())
+    listener.observe(numbers) { sink.pointee &+= $0.insertions.count }
+    return {
+      for number in 0..<size { numbers.append(number) }
+      withExtendedLifetime(listener) { numbers.removeAll() }
     }
   }
   await compare("editing every card in one batch") { size in
