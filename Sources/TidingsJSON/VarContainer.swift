@@ -11,8 +11,8 @@ import Foundation
 /// try settings.restore(fromJSON: data)
 /// ```
 ///
-/// Stored `Var`, `@ObservableVar` and `@Tracked` properties are saved under their names, inherited
-/// ones and those of nested containers too. Plain properties are ignored.
+/// Stored `Var`, `VarList`, `@ObservableVar` and `@Tracked` properties are saved under their names,
+/// inherited ones and those of nested containers too. Plain properties are ignored.
 public protocol VarContainer: AnyObject {}
 
 /// Where a restored document and the model did not match. Keys are sorted, dotted paths.

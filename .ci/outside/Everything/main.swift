@@ -30,6 +30,25 @@ actor Archive: Observer {
   }
 }
 
+actor Shelf: Observer {
+  let receiver = Receiver()
+  let notes = VarList<Note>()
+  private lazy var titles = notes.mapped(\.title).sorted(on: { $0 })
+  private var edits = 0
+
+  func changes() -> AsyncStream<ListChange<String>> {
+    observe(eachOf: notes, source: \.$title) { [unowned self] _, _ in edits += 1 }
+    return titles.messages(includingLatest: true)
+  }
+
+  func fill() -> Int {
+    withBatch(as: self) { notes <- [Note(), Note()] }
+    notes[0].title = "z"
+    titles.stopBeingObserved()
+    return edits
+  }
+}
+
 func inPlainCode() -> [Int] {
   let word = Var("a")
   let lengths = Recorder(Derived { word.value.count }.new())
@@ -45,3 +64,8 @@ await clock.advance(by: .seconds(1))
 print(screen.text, settled.messages)  // Prints: b ["b"]
 print(try await Archive().load(note.jsonData()))  // Prints: ["b"]
 print(inPlainCode())  // Prints: [3]
+
+let shelf = Shelf()
+let changes = await shelf.changes()
+print(await shelf.fill())  // Prints: 1
+print(await changes.reduce(into: []) { $1.apply(to: &$0) })  // Prints: ["a", "z"]

@@ -35,4 +35,18 @@ final class Screen: Observer {
   withExtendedLifetime(length) {}
 }
 
+struct Row: Identifiable, Equatable {
+  let id: Int
+  var text = ""
+}
+
+@MainActor func showRows(on screen: Screen) {
+  let rows = VarList([Row(id: 2), Row(id: 1)])
+  let sorted = rows.filtered { $0.id > 0 }.sorted(on: \.id)
+  screen.observe(sorted) { print($0.updates.map(\.offset), $0.moves.count) }  // Prints: [1] 0
+  rows <- [Row(id: 1), Row(id: 2, text: "x")]
+  withExtendedLifetime(sorted) {}
+}
+
 try MainActor.assumeIsolated(run)
+MainActor.assumeIsolated { showRows(on: Screen()) }
