@@ -15,3 +15,5 @@ public let RTLD_NOW: Int32 = 2
 public func dlopen(_: UnsafePointer<CChar>!, _: Int32) -> UnsafeMutableRawPointer! { nil }
 public func dlsym(_: UnsafeMutableRawPointer!, _: UnsafePointer<CChar>!) -> UnsafeMutableRawPointer!
 { nil }
+
+@discardableResult public func sched_yield() -> Int32 { 0 }

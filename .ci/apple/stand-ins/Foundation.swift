@@ -101,6 +101,7 @@ extension Error {
 public struct Date: Hashable, Codable, Sendable {
   public let timeIntervalSince1970: Double
   public init(timeIntervalSince1970: Double) { self.timeIntervalSince1970 = timeIntervalSince1970 }
+  public init(timeIntervalSinceReferenceDate: Double) { fatalError() }
 }
 
 public struct URL: Hashable, Codable, Sendable {
