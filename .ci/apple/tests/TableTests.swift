@@ -1,6 +1,5 @@
 import Testing
 import Tidings
-import UIKit
 
 /// `CardTable` is the one in the manual's page on lists.
 @MainActor @Suite struct TableTests {
