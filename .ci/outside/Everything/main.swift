@@ -37,7 +37,7 @@ actor Shelf: Observer {
   private var edits = 0
 
   func changes() -> AsyncStream<ListChange<String>> {
-    observe(eachOf: notes, source: \.$title) { [unowned self] _, _ in edits += 1 }
+    observe(eachOf: notes, source: \.$title).receive(with: self) { me, _ in me.edits += 1 }
     return titles.messages(includingLatest: true)
   }
 

@@ -22,7 +22,7 @@ final class Membership<Element, Source: MessageSource>: ListJournal<Element> {
     var hash: Int?
   }
 
-  private let handle = ObservationHandle()
+  private let handle: ObservationHandle
   private let source: (Element) -> Source
   private let receive: (Element, Source.Message, AnyAuthor) -> Void
   private let likeness = Likeness<Element>()
@@ -33,15 +33,15 @@ final class Membership<Element, Source: MessageSource>: ListJournal<Element> {
   private var standIn: LiveList<Element>?
 
   init(
-    source: @escaping (Element) -> Source,
+    _ handle: ObservationHandle, source: @escaping (Element) -> Source,
     receive: @escaping (Element, Source.Message, AnyAuthor) -> Void
   ) {
-    (self.source, self.receive) = (source, receive)
+    (self.handle, self.source, self.receive) = (handle, source, receive)
   }
 
   deinit { for member in members { member.handle.cancel() } }
 
-  func start(on list: some ListSource<Element>, ownedBy receiver: Receiver) -> ObservationHandle {
+  func start(on list: some ListSource<Element>, ownedBy receiver: Receiver) {
     let transaction = Transaction.current
     transaction.hold()
     list.messenger.add(handle, ownedBy: receiver) { _, _ in extendLifetime(self) }
@@ -54,7 +54,6 @@ final class Membership<Element, Source: MessageSource>: ListJournal<Element> {
       live.journals.add(self, startingWith: live.rows.value)
     }
     transaction.releaseHold()
-    return handle
   }
 
   private func makeStandIn(for list: some ListSource<Element>) -> LiveList<Element> {
@@ -101,7 +100,7 @@ final class Membership<Element, Source: MessageSource>: ListJournal<Element> {
     let handler = ObservationHandler<Source.Message>.timed {
       [handle, receive] message, author, moment in
       guard moment < member.end, handle.isReceiving else { return }
-      handle.run { receive(member.element, message, author) }
+      receive(member.element, message, author)
     }
     source.messenger.channel.add(member.handle, ownedBy: nil, handler: handler)
     return member

@@ -24,15 +24,31 @@ extension Observer {
     eachOf list: consuming List, source: @escaping (List.Element) -> Source,
     receive: @escaping (List.Element, Source.Message, AnyAuthor) -> Void
   ) -> ObservationHandle {
+    observe(eachOf: consume list, source: source).receive { receive($0.element, $0.message, $1) }
+  }
+
+  /// Starts a chain of transforms for one source of every element of `list`.
+  ///
+  /// ```swift
+  /// observe(eachOf: cards, source: \.title).notFrom(self).receive(with: self) { me, edit in
+  ///   me.highlight(edit.element)
+  /// }
+  /// ```
+  @inlinable
+  public func observe<List: ListSource, Source: MessageSource>(
+    eachOf list: consuming List, source: @escaping (List.Element) -> Source
+  ) -> ObservationTransformer<(element: List.Element, message: Source.Message)> {
     reportIfTemporary(&list)
-    return observeEach(of: list, source: source, receive: receive)
+    return observeEach(of: list, source: source)
   }
 
   @usableFromInline
   func observeEach<List: ListSource, Source: MessageSource>(
-    of list: List, source: @escaping (List.Element) -> Source,
-    receive: @escaping (List.Element, Source.Message, AnyAuthor) -> Void
-  ) -> ObservationHandle {
-    Membership(source: source, receive: receive).start(on: list, ownedBy: receiver)
+    of list: List, source: @escaping (List.Element) -> Source
+  ) -> ObservationTransformer<(element: List.Element, message: Source.Message)> {
+    ObservationTransformer { [receiver] handle, handler in
+      Membership(handle, source: source) { handler(($0, $1), $2) }.start(
+        on: list, ownedBy: receiver)
+    }
   }
 }

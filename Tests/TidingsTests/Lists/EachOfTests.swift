@@ -182,6 +182,17 @@ import Testing
     #expect(heard == ["c2", "c2"] && follower.matches(cards.value))
   }
 
+  @Test func chainGetsElementsWithTheirMessages() {
+    let handle = bob.observe(eachOf: cards, source: \.title).notFrom(bob)
+      .receive(with: self) { me, edit in me.heard.append("\(edit.element) \(edit.message.new)") }
+    cards[0].title.set("own", as: bob)
+    cards.append(Card(2))
+    cards[2].title.set("other", as: ann)
+    handle.cancel()
+    cards[1].title <- "late"
+    #expect(heard == ["c2 other"])
+  }
+
   @Test func temporaryListIsReported() {
     let reports = diagnostics {
       bob.observe(eachOf: cards.mapped { $0 }, source: \.title) { _, _ in }
