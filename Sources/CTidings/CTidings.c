@@ -1,5 +1,9 @@
 // Storage that must exist exactly once in a process, which a header alone can't provide.
 
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
 #include "CTidings.h"
 
 #include <pthread.h>
@@ -7,7 +11,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-tidings_padded_word tidings_words[2];
+tidings_padded_word tidings_words[3];
 
 // MARK: Per-thread state
 
@@ -61,6 +65,37 @@ void tidings_wait_for_latch(uint64_t *word) {
     // Sleeping, unlike yielding, lets a holder of lower priority run.
     if (tries > 1000) nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
   }
+}
+
+// MARK: The stack
+
+static _Thread_local struct {
+  bool is_known;
+  uintptr_t bottom;
+  size_t size;
+} stack;
+
+static void find_stack(void) {
+  stack.is_known = true;
+#if defined(__APPLE__)
+  stack.size = pthread_get_stacksize_np(pthread_self());
+  stack.bottom = (uintptr_t)pthread_get_stackaddr_np(pthread_self()) - stack.size;
+#else
+  pthread_attr_t attributes;
+  void *bottom;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  if (pthread_attr_getstack(&attributes, &bottom, &stack.size) == 0) stack.bottom = (uintptr_t)bottom;
+  pthread_attr_destroy(&attributes);
+#endif
+}
+
+intptr_t tidings_stack_room(void) {
+  if (!stack.is_known) find_stack();
+  uintptr_t left = (uintptr_t)__builtin_frame_address(0) - stack.bottom;
+  // The bounds are unknown, or this code runs on a stack that is not the thread's own.
+  if (left > stack.size) return INTPTR_MAX;
+  size_t reserve = stack.size / 4 < 96 * 1024 ? stack.size / 4 : 96 * 1024;
+  return (intptr_t)left - (intptr_t)reserve;
 }
 
 // MARK: The rest

@@ -26,6 +26,8 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
 
   private var credit: Credit?
   private var cause: Cause?
+  /// The batch that the cause comes from. Its origin holds only there.
+  private var causeBatch: UInt64 = 0
   private var isTurnQueued = false
   private var joinedBatch: UInt64?
   private var runsInBatch: (batch: UInt64, count: Int) = (0, 0)
@@ -43,7 +45,13 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
     if !isQuiet { note(change, holdingAuthor: willFlush, in: transaction) }
     guard willFlush else { return }
     let next = transaction.cause.leading(to: Borrowed(self).address, isQuiet: isQuiet)
-    locked { if cause?.isQuiet ?? true { cause = next } }
+    locked {
+      if cause?.isQuiet ?? true {
+        (cause, causeBatch) = (next, transaction.batchID)
+      } else if !isQuiet {
+        cause?.origin.merge(next.origin)
+      }
+    }
     flushSoon(in: transaction)
   }
 
@@ -129,7 +137,10 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
 
   private func flush(after parent: TrackerScheduler?, in transaction: Transaction) {
     let cause =
-      locked { self.cause.take() } ?? transaction.cause.leading(to: Borrowed(self).address)
+      locked {
+        if causeBatch != transaction.batchID { self.cause?.origin = Origin() }
+        return self.cause.take()
+      } ?? transaction.cause.leading(to: Borrowed(self).address)
     if runsInBatch.batch != transaction.batchID { runsInBatch = (transaction.batchID, 0) }
     runsInBatch.count += 1
     if cause.isIdle { return giveUp(reporting: nil) }

@@ -89,18 +89,30 @@ import Testing
 
   @Test func journalGetsEveryChangeHoweverItIsMadeAndBeforeItsHandlers() {
     let (number, partner) = (Var(0), Var(5))
-    var log: [String] = []
-    number.setJournal { log.append("\($0.old)>\($0.new) \(name(of: $1))") }
+    let journal = Log()
+    number.journals = [journal]
     number.modify(as: ann) { $0 = 1 }
     number <- 1
-    bob.observe(number) { log.append("heard \($0.new)") }
+    bob.observe(number) { journal.lines.append("heard \($0.new)") }
     withBatch(as: bob) {
       number.value += 1
       number.value += 1
     }
     number.bind(to: partner)
     partner.set(6, as: ann)
-    #expect(
-      log == ["0>1 ann", "1>2 bob", "2>3 bob", "heard 3", "3>5 -", "heard 5", "5>6 ann", "heard 6"])
+    #expect(journal.lines == ["0>1", "1>2", "2>3", "heard 3", "3>5", "heard 5", "5>6", "heard 6"])
+    journal.hasEnded = true
+    number <- 7
+    #expect(number.journals.isEmpty && journal.lines.suffix(2) == ["heard 6", "heard 7"])
+  }
+
+  private final class Log: Journal {
+    var (hasEnded, lines) = (false, [String]())
+
+    func record<Value>(_ update: Update<Value>, of variable: Variable<Value>) {
+      lines.append("\(update.old)>\(update.new)")
+    }
+
+    func record<Element>(_ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool) {}
   }
 }

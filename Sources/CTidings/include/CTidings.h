@@ -1,5 +1,6 @@
 // What Swift can't express on the oldest supported systems: atomics, a thread-local and statically
-// initialised locks. Apart from tidings_is_dying, Linux and Darwin compile the same code.
+// initialised locks. Apart from tidings_is_dying and the bounds of a stack, Linux and Darwin compile
+// the same code.
 
 #ifndef CTIDINGS_H
 #define CTIDINGS_H
@@ -41,7 +42,7 @@ typedef struct {
   _Alignas(128) uint64_t value;
 } tidings_padded_word;
 
-extern tidings_padded_word tidings_words[2];
+extern tidings_padded_word tidings_words[3];
 
 static inline uint64_t *_Nonnull tidings_word(int index) { return &tidings_words[index].value; }
 
@@ -71,6 +72,9 @@ void tidings_wait_for_latch(uint64_t *_Nonnull word);
 
 // Whether the object's deinit has begun.
 bool tidings_is_dying(void *_Nonnull object);
+
+// How many more bytes of stack this thread may use. It leaves a reserve, so it can be negative.
+intptr_t tidings_stack_room(void);
 
 void tidings_write_error_line(const char *_Nonnull line);
 

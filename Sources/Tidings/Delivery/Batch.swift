@@ -21,9 +21,11 @@ public func withBatch<Result>(
   _ body: () throws -> Result
 ) rethrows -> Result {
   let transaction = Transaction.current
+  let origin = enterOrigin(author, for: nil)
   let outer = transaction.openBatch(as: author, on: isolation.map { ObjectIdentifier($0) })
   defer {
     transaction.closeBatch(restoring: outer)
+    origin?.leave()
     withExtendedLifetime(author) {}
   }
   return try body()

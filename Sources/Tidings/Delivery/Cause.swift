@@ -28,6 +28,7 @@ package struct Cause {
   /// How many turns of an actor a loop may take.
   package static var turnLimit: Int { 50_000 }
 
+  package var origin = Origin()
   private var trail = Trail()
   private var lap: Int32 = 0
   /// The steps that only a store of an equal value caused.

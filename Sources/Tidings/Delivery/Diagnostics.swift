@@ -15,6 +15,8 @@ public struct Diagnostic: Sendable, CustomStringConvertible {
     public static let mailboxFull: Kind = Kind(description: "mailboxFull")
     /// A value was read in a way that can't follow its changes. Reported in debug builds.
     public static let untrackedRead: Kind = Kind(description: "untrackedRead")
+    /// Part of a model can't be saved or followed, so a feed or a file lacks it.
+    public static let unsavable: Kind = Kind(description: "unsavable")
   }
 
   /// What went wrong.

@@ -11,14 +11,16 @@ public protocol MergingMessage {
 
 /// Gathers messages into one. A merge may take time in proportion to both messages, so it merges
 /// runs of equal length, which takes n log n for n messages.
-struct MergeStack<Message: MergingMessage> {
+package struct MergeStack<Message: MergingMessage> {
   private var runs: [Message] = []
   private var count = 0
+
+  package init() {}
 
   var isEmpty: Bool { count == 0 }
 
   /// Returns the messages that were used up. Releasing them may run user code, so the caller does.
-  mutating func append(_ message: Message) -> [Message] {
+  package mutating func append(_ message: Message) -> [Message] {
     var (run, used) = (message, [Message]())
     count += 1
     for _ in 0..<count.trailingZeroBitCount {
@@ -32,7 +34,7 @@ struct MergeStack<Message: MergingMessage> {
   }
 
   /// All the messages as one, or nil if there are none.
-  var merged: Message? {
+  package var merged: Message? {
     if count == 0 { return nil }
     var result = runs[runs.count - 1]
     for index in (0..<runs.count - 1).reversed() {

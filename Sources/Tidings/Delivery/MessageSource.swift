@@ -27,10 +27,11 @@ extension MessageSource {
   /// The author defaults to that of the enclosing batch, or else to this source.
   @inlinable @inline(__always)
   public func send(_ message: Message, from author: AnyAuthor? = nil) {
-    let messenger = messenger
+    let (messenger, origin) = (messenger, enterOrigin(author, for: self))
     if !messenger.deliverNow(message, from: author == nil ? Borrowed(self) : Borrowed(author!)) {
       messenger.sendLater(message, from: author, default: self)
     }
+    origin?.leave()
     extendLifetime(author)
     extendLifetime(self)
   }

@@ -10,7 +10,7 @@ package class Job: Link {
 }
 
 /// A job that is done even after a runaway, since it only tidies up.
-private final class Chore: Job {
+final class Chore: Job {
   private let work: () -> Void
 
   init(_ work: @escaping () -> Void) { self.work = work }
@@ -42,12 +42,19 @@ package struct Transaction: Placed {
     var holdSerial: UInt64 = 0
     /// Changes whenever everything has settled.
     var serial: UInt64 = 1
+    /// What follows when the queue is empty.
+    var endings = LinkedList<Job>()
+    var summaries = LinkedList<Job>()
 
     /// What led to the work that is running, and how much of the budget is gone (D6).
     var cause = Cause()
     var spent = 0
     var greatestWidth: Int32 = 1
     var budget = Cause.budget
+    /// The authors that waiting work may have as its `Origin`.
+    var keptAuthors: [AnyAuthor] = []
+    /// The depth of the code that is storing a restore or a patch, which its handlers exceed.
+    var importDepth = -1
 
     /// How often, in debug builds, code has run whose reads are not its caller's (T9).
     var excuseCount = 0
@@ -145,7 +152,7 @@ package struct Transaction: Placed {
   private func settle() {
     state.isSettling = true
     let outer = state.cause
-    while let job = takeJob(after: nil) {
+    while let job = takeJob(after: nil) ?? takeJobAfterAction() {
       state.cause = job.cause
       job.perform(in: self)
     }
@@ -153,6 +160,9 @@ package struct Transaction: Placed {
     let hadRunAway = hasRunAway
     (state.spent, state.needsSettling, state.isSettling) = (0, false, false)
     (state.serial, state.greatestWidth) = (state.clock.tick(), 1)
+    if _slowPath(!state.keptAuthors.isEmpty) {
+      extendLifetime(exchange(&state.keptAuthors, with: []))
+    }
     if _slowPath(hadRunAway) {
       Diagnostics.report(
         .runaway,

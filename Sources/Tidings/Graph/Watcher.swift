@@ -37,7 +37,10 @@ package final class Watcher: Job {
       node.state.attribution.record(change.address, in: transaction)
     }
     let isQuiet = change.kind == .equalValue
-    guard !isQueued || cause.isQuiet && !isQuiet else { return }
+    guard !isQueued || cause.isQuiet && !isQuiet else {
+      if !isQuiet { cause.origin.merge(transaction.cause.origin) }
+      return
+    }
     cause = transaction.cause.leading(to: node.vertex.identity, isQuiet: isQuiet)
     if !exchange(&isQueued, with: true) { transaction.enqueue(afterMessages: self) }
   }

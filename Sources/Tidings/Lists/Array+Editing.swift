@@ -43,7 +43,7 @@ extension Array {
 
 /// The first number of `range` that is not before the point sought, or the range's end.
 @inline(__always)
-func partition(_ range: Range<Int>, isBefore: (Int) -> Bool) -> Int {
+package func partition(_ range: Range<Int>, isBefore: (Int) -> Bool) -> Int {
   var (low, high) = (range.lowerBound, range.upperBound)
   while low < high {
     let middle = low + (high - low) / 2

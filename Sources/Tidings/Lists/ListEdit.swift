@@ -1,17 +1,17 @@
 /// A change of a list in the form that the engine computes with: a `Splice`, and its elements. Unlike
 /// a `ListChange`, it also has the replacements that are equal but not the same (V7).
-struct ListEdit<Element> {
-  private(set) var splice: Splice
+package struct ListEdit<Element> {
+  package private(set) var splice: Splice
   /// The elements of the departures, and those of the arrivals.
-  private(set) var old: [Element]
-  private(set) var new: [Element]
+  package private(set) var old: [Element]
+  package private(set) var new: [Element]
   private var isSimplified = false
 
   init(_ splice: Splice, old: [Element], new: [Element]) {
     (self.splice, self.old, self.new) = (splice, old, new)
   }
 
-  init(inserting elements: [Element], at offset: Int) {
+  package init(inserting elements: [Element], at offset: Int) {
     self.init(Splice(inserting: offset..<offset + elements.count), old: [], new: elements)
   }
 
@@ -34,7 +34,7 @@ struct ListEdit<Element> {
     simplify(by: likeness)
   }
 
-  var isEmpty: Bool { splice.departures.isEmpty && splice.arrivals.isEmpty }
+  package var isEmpty: Bool { splice.departures.isEmpty && splice.arrivals.isEmpty }
 
   func apply(to array: inout [Element]) {
     array.splice(removing: splice.departures, inserting: new, at: splice.arrivalOffsets)
@@ -71,7 +71,7 @@ struct ListEdit<Element> {
 }
 
 extension ListEdit: MergingMessage {
-  mutating func merge(_ later: ListEdit) {
+  package mutating func merge(_ later: ListEdit) {
     let sources = splice.merge(later.splice)
     old = Self.pick(sources.departures, from: old, later.old)
     new = Self.pick(sources.arrivals, from: new, later.new)

@@ -2,7 +2,7 @@
 ///
 /// The slots lie in chunks of a few hundred, so that a row's offset is known at once, and an edit
 /// touches only its own chunk and the starts of the later ones.
-final class RowOrder {
+package final class RowOrder {
   /// A row and its offset, which is what placements compare by.
   struct Placement: Comparable {
     private let bits: UInt64
@@ -32,13 +32,17 @@ final class RowOrder {
   fileprivate static var chunkSize: Int { 256 }
 
   private var tables = Tables()
+  /// For an order that hands out its own slots.
+  private var freeSlots: [Int] = []
+
+  package init() {}
 
   var count: Int { tables.starts[tables.chunks.count] }
 
   var slots: [Int] { tables.chunks.flatMap { $0.lazy.map(Int.init) } }
 
   /// Nil if the slot has no row.
-  func offset(of slot: Int) -> Int? { tables.offset(of: slot) }
+  package func offset(of slot: Int) -> Int? { tables.offset(of: slot) }
 
   func slot(at offset: Int) -> Int { tables.slot(at: offset) }
 
@@ -73,6 +77,24 @@ final class RowOrder {
 
   /// Adds rows, given in order and with their final offsets.
   func insert(_ rows: [Placement]) { if !rows.isEmpty { tables.insert(rows) } }
+
+  /// Makes an edit, with slots of its own choosing. Returns those that it freed, and the arrivals'.
+  package func apply(_ splice: Splice) -> (freed: [Int], filled: [Int]) {
+    let leaving = splice.departures.map { Placement(offset: $0, slot: slot(at: $0)) }
+    var stays = [Bool](repeating: false, count: leaving.count)
+    for arrival in splice.arrivals { if let link = arrival.link { stays[link] = true } }
+    let freed = leaving.indices.reversed().filter { !stays[$0] }.map { leaving[$0].slot }
+    var slotCount = count + freeSlots.count
+    freeSlots += freed
+    let coming = splice.arrivals.map { arrival in
+      let slot = arrival.link.map { leaving[$0].slot } ?? freeSlots.popLast() ?? slotCount
+      slotCount = max(slotCount, slot + 1)
+      return Placement(offset: arrival.offset, slot: slot)
+    }
+    remove(leaving)
+    insert(coming)
+    return (freed, coming.map(\.slot))
+  }
 
   /// Whether the tables agree with each other, for tests.
   var isSound: Bool {

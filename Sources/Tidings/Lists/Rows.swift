@@ -5,32 +5,20 @@ class RowIndex {
 
   final let order = RowOrder()
   final var history = RowHistory()
-  /// For the first list of a chain, which hands out the slots.
-  private final var freeSlots: [Int] = []
 
   /// Call this before any element is replaced, and what it returns after a change, if there was one.
   func beginEdit(removing leaving: [Placement]) -> ([Splice.Arrival], [Placement]) -> Void {
     { _, _ in }
   }
 
-  /// Makes an edit of the first list of a chain. Returns the slots that it freed, and the arrivals'.
+  /// Makes an edit of the first list of a chain, which hands out the slots.
   fileprivate final func apply(_ splice: Splice) -> (freed: [Int], filled: [Int]) {
-    let leaving = splice.departures.map { Placement(offset: $0, slot: order.slot(at: $0)) }
-    var stays = [Bool](repeating: false, count: leaving.count)
-    for arrival in splice.arrivals { if let link = arrival.link { stays[link] = true } }
-    let freed = leaving.indices.reversed().filter { !stays[$0] }.map { leaving[$0].slot }
-    var slotCount = order.count + freeSlots.count
-    freeSlots += freed
+    let (freed, filled) = order.apply(splice)
     for slot in freed { history.note(.placed, in: slot) }
-    let coming = splice.arrivals.map { arrival in
-      let slot = arrival.link.map { leaving[$0].slot } ?? freeSlots.popLast() ?? slotCount
-      slotCount = max(slotCount, slot + 1)
+    for (arrival, slot) in zip(splice.arrivals, filled) {
       history.note(arrival.link == nil ? .born : arrival.isReplaced ? .replaced : .placed, in: slot)
-      return Placement(offset: arrival.offset, slot: slot)
     }
-    order.remove(leaving)
-    order.insert(coming)
-    return (freed, coming.map(\.slot))
+    return (freed, filled)
   }
 }
 

@@ -2,26 +2,26 @@
 /// other elements keep their order. A move or an update is a departure and an arrival that are linked.
 ///
 /// The work on edits is done here, apart from the elements, since generic code is several times slower.
-struct Splice {
-  struct Arrival {
-    var offset: Int
+package struct Splice {
+  package struct Arrival {
+    package var offset: Int
     /// The index of the departure that it continues.
-    var link: Int?
+    package var link: Int?
     /// If it is linked, whether its element may differ from the departure's.
-    var isReplaced = false
+    package var isReplaced = false
     /// If it is linked, whether it changed its place among the others. `findMoves` sets this.
-    var isMoved = false
+    package var isMoved = false
   }
 
   /// Both ascend.
-  var departures: [Int] = []
-  var arrivals: [Arrival] = []
+  package var departures: [Int] = []
+  package var arrivals: [Arrival] = []
 
   var arrivalOffsets: [Int] { arrivals.map(\.offset) }
 }
 
 extension Splice {
-  init(inserting offsets: Range<Int>) { arrivals = offsets.map { Arrival(offset: $0) } }
+  package init(inserting offsets: Range<Int>) { arrivals = offsets.map { Arrival(offset: $0) } }
 
   init(replacing offsets: [Int]) {
     departures = offsets

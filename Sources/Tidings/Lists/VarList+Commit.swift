@@ -34,6 +34,11 @@ extension VarList {
   func perform(as explicitAuthor: AnyAuthor?, _ describe: ([Element]) throws -> ListEdit<Element>)
     rethrows -> ListEdit<Element>
   {
+    let origin = enterOrigin(explicitAuthor, for: self)
+    defer {
+      origin?.leave()
+      extendLifetime(explicitAuthor)
+    }
     var (edit, isQuiet) = try plan(describe)
     if edit.isEmpty { return edit }
     let planned = revision
@@ -92,6 +97,9 @@ extension VarList {
       if existingChannel?.isObserved == true { used += publish(edit, by: author) }
       variable.commit(nil, as: author)
     }
+    let written = revision
+    variable.withJournals { $0.record(edit, of: self, isQuiet: isQuiet) }
+    requireNoEdit(since: written)
     existingAudience?.journals?.catchUp()
     transaction.releaseHold()
     extendLifetime(used)

@@ -24,9 +24,18 @@ package struct NamedKey: CodingKey {
   fileprivate static let storedValue = NamedKey(stringValue: "storedValue")
 }
 
+package var tooDeepForStack: String {
+  "This is nested too deeply for the stack of this thread. Use a thread with a larger stack."
+}
+
 extension Variable: Encodable where Value: Encodable {
   /// Encodes the bare value, unless ``VarFormat/wrapped`` is forced.
   public func encode(to encoder: any Encoder) throws {
+    if stackLacksRoom() {
+      throw EncodingError.invalidValue(
+        self,
+        EncodingError.Context(codingPath: encoder.codingPath, debugDescription: tooDeepForStack))
+    }
     // Going through a container lets the encoder apply its strategies for dates, data and URLs.
     if encoder.userInfo[.varFormat] as? VarFormat == .wrapped {
       var container = encoder.container(keyedBy: NamedKey.self)
@@ -45,6 +54,10 @@ extension Variable: Decodable where Value: Decodable {
   }
 
   package static func decodeValue(from decoder: any Decoder) throws -> Value {
+    if stackLacksRoom() {
+      throw DecodingError.dataCorrupted(
+        DecodingError.Context(codingPath: decoder.codingPath, debugDescription: tooDeepForStack))
+    }
     let plain = { try decoder.singleValueContainer().decode(Value.self) }
     let object = { try decoder.container(keyedBy: NamedKey.self) }
     switch decoder.userInfo[.varFormat] as? VarFormat {

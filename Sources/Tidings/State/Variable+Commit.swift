@@ -14,11 +14,11 @@ extension Variable {
       ? markChange(at: storage.vertex, as: explicitAuthor, default: self)
       : storage.tag.attribution.record(explicitAuthor, default: self)
     if let update {
-      if mayHaveLinks && hasLinks { writeJournal(update, by: author.object) }
+      if mayHaveLinks && hasLinks { writeJournals(update) }
       if !deliverNow(update, from: author) { publish(update, by: author) }
     }
     if mayHaveLinks && hasLinks { mirrorChange() }
-    if isTracked { settleIfOutermost() }
+    if isTracked || mayHaveLinks && hasLinks { settleIfOutermost() }
     extendLifetime(self)
     extendLifetime(explicitAuthor)
   }
@@ -59,12 +59,14 @@ extension Variable {
     }
     let (isNeeded, held) = needsOldValue(as: explicitAuthor)
     held?.letGoOfNewValue()
+    if !isNeeded { withJournals { $0.willChangeInPlace() } }
     return (!isNeeded, held)
   }
 
   @inlinable
   func finishChangeInPlace(extending held: HeldUpdate<Value>?, as author: AnyAuthor?) {
     held?.extend(to: storage.value, areEqual: areEqual)
+    if hasLinks { writeJournalsInPlace() }
     commit(nil, as: author)
   }
 

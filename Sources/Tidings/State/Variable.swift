@@ -100,6 +100,11 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   /// Sets the value, naming the author of the update.
   @inlinable @inline(__always)
   public func set(_ newValue: Value, as author: AnyAuthor? = nil) {
+    let origin = enterOrigin(author, for: self)
+    defer {
+      origin?.leave()
+      extendLifetime(author)
+    }
     guard _fastPath(!hasLinks && !(storage.hasVertex && hasEarlyListeners(at: storage.vertex)))
     else { return announceAndSet(newValue, as: author) }
     commit(
@@ -118,6 +123,11 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   public func modify<Result>(
     as author: AnyAuthor? = nil, _ change: (inout Value) throws -> Result
   ) rethrows -> Result {
+    let origin = enterOrigin(author, for: self)
+    defer {
+      origin?.leave()
+      extendLifetime(author)
+    }
     noteRead()
     if case (true, let held) = beginChangeInPlace(as: author) {
       defer { finishChangeInPlace(extending: held, as: author) }

@@ -10,14 +10,16 @@ package protocol VariableMirror: AnyObject {
 final class VariableLinks<Value> {
   var willChange: Messenger<Update<Value>>?
   var mirror: (any VariableMirror)?
-  var journal: ((Update<Value>, AnyAuthor) -> Void)?
+  var journals: [any Journal] = []
   var partners: [BindingPartner<Value>] = []
   /// The last search of a bound group that reached this Var.
   var lastVisit: UInt64 = 0
 
+  var isUnused: Bool { willChange == nil && mirror == nil && journals.isEmpty && partners.isEmpty }
+
   var needsOldValue: Bool {
-    journal != nil || willChange?.existingChannel?.isObserved == true
-      || partners.contains { $0.variable != nil }
+    willChange?.existingChannel?.isObserved == true || partners.contains { $0.variable != nil }
+      || journals.contains { !$0.isMerging }
   }
 }
 
@@ -35,17 +37,6 @@ extension Variable {
   package var isMirrored: Bool { existingLinks?.mirror != nil }
 
   package func mirror(to mirror: any VariableMirror) { links.mirror = mirror }
-
-  /// Has `journal` called with each change as it is committed, in a batch too, and before any
-  /// handler. It must not change anything.
-  package func setJournal(_ journal: ((Update<Value>, AnyAuthor) -> Void)?) {
-    extendLifetime(exchange(&links.journal, with: journal))
-  }
-
-  @usableFromInline
-  func writeJournal(_ update: Update<Value>, by author: AnyAuthor) {
-    existingLinks?.journal?(update, author)
-  }
 
   @usableFromInline
   func mirrorRead() { if Reading.running == nil { existingLinks?.mirror?.didRead() } }

@@ -11,8 +11,8 @@ struct AtomicWord: @unchecked Sendable {
     self.address = address.assumingMemoryBound(to: UInt64.self)
   }
 
-  /// The two words that the process has from its start, both zero at first.
-  enum Global: Int32 { case epoch, overlap }
+  /// The words that the process has from its start, all zero at first.
+  enum Global: Int32 { case epoch, overlap, keepsOrigins }
 
   init(_ word: Global) { address = tidings_word(word.rawValue) }
 
@@ -116,5 +116,8 @@ private func releaseObject(at address: UnsafeMutableRawPointer) {
 package func isDying(_ object: AnyObject) -> Bool {
   tidings_is_dying(Unmanaged.passUnretained(object).toOpaque())
 }
+
+/// Whether the thread's stack lacks room for `bytes` more, with some to spare for throwing an error.
+package func stackLacksRoom(for bytes: Int = 0) -> Bool { tidings_stack_room() < bytes }
 
 func writeToStandardError(line: String) { tidings_write_error_line(line) }

@@ -1,0 +1,32 @@
+/// What waits for the end of an action: an outermost call, with all that handlers do in answer (M2).
+extension Transaction {
+  /// Has `work` done when nothing else waits, and before any summary is sent.
+  package func atEndOfAction(_ work: @escaping () -> Void) {
+    let chore = Chore(work)
+    chore.cause = state.cause
+    state.endings.append(chore)
+    state.needsSettling = true
+  }
+
+  /// Sends a message about an action that has ended. What its handlers do is the next action, which ends
+  /// before another summary is sent. `onDrop` is called instead after a runaway.
+  package func sendSummary<Message>(
+    _ message: Message, on channel: Channel, from author: AnyAuthor, for purpose: Origin.Purpose,
+    sentAt moment: UInt64, onDrop: @escaping () -> Void = {}
+  ) {
+    let chore = Chore {
+      guard !Transaction.current.hasRunAway else { return onDrop() }
+      channel.send(message, from: author, sentAt: moment)
+    }
+    keep(Borrowed(author))
+    chore.cause = state.cause.leading(to: Borrowed(channel).address)
+    chore.cause.origin = Origin(answering: purpose, by: author)
+    charge(chore)
+    state.summaries.append(chore)
+  }
+
+  @inline(__always)
+  func takeJobAfterAction() -> Job? {
+    state.endings.remove(after: nil) ?? state.summaries.remove(after: nil)
+  }
+}

@@ -1,0 +1,64 @@
+/// Hears each change of one Var or list as it is committed, in a batch too, and before any handler.
+///
+/// The Var holds its journals, and drops each at the first change after it has ended. So nothing has to
+/// reach into a Var from the thread on which a feed dies.
+package protocol Journal: AnyObject {
+  var hasEnded: Bool { get }
+
+  /// Must run no user code.
+  func record<Value>(_ update: Update<Value>, of variable: Variable<Value>)
+
+  /// May run user code, which must not edit the list. A quiet edit leaves an equal list (V7).
+  func record<Element>(_ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool)
+
+  /// Whether a change that is made now would only extend the last one, and needs no old value (V2).
+  var isMerging: Bool { get }
+
+  /// Lets go of the value, so that it can change in place.
+  func willChangeInPlace()
+
+  func didChangeInPlace<Value>(to value: Value)
+}
+
+/// A journal of a list needs none of these.
+extension Journal {
+  package func record<Value>(_ update: Update<Value>, of variable: Variable<Value>) {}
+  package var isMerging: Bool { false }
+  package func willChangeInPlace() {}
+  package func didChangeInPlace<Value>(to value: Value) {}
+}
+
+/// A Var or a list.
+package protocol Journalled: AnyObject {
+  var journals: [any Journal] { get set }
+}
+
+extension Variable: Journalled {
+  package var journals: [any Journal] {
+    get { existingLinks?.journals ?? [] }
+    set {
+      let links = links
+      let old = exchange(&links.journals, with: newValue)
+      if links.isUnused { storage.tag.links = nil }
+      extendLifetime(old)
+    }
+  }
+
+  /// Calls `write` with each journal that has not ended.
+  @inline(__always)
+  func withJournals(_ write: (any Journal) -> Void) {
+    guard let all = existingLinks?.journals else { return }
+    var hasEnded = false
+    for journal in all { if journal.hasEnded { hasEnded = true } else { write(journal) } }
+    if hasEnded { journals = journals.filter { !$0.hasEnded } }
+  }
+
+  @usableFromInline
+  func writeJournals(_ update: Update<Value>) { withJournals { $0.record(update, of: self) } }
+
+  @usableFromInline
+  func writeJournalsInPlace() { withJournals { $0.didChangeInPlace(to: storage.value) } }
+
+  /// Whether the Var's `==`, or its `isEqual:`, takes the two for no change.
+  package func isNoChange(from old: Value, to new: Value) -> Bool { areEqual(old, new) }
+}
