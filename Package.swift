@@ -3,7 +3,8 @@ import CompilerPluginSupport
 import PackageDescription
 
 let libraries = [
-  "Tidings", "TidingsJSON", "TidingsBridge", "TidingsMacros", "TidingsCombine", "TidingsSwiftUI",
+  "Tidings", "TidingsModel", "TidingsJSON", "TidingsBridge", "TidingsMacros", "TidingsCombine",
+  "TidingsSwiftUI",
   "TidingsTesting",
 ]
 
@@ -27,7 +28,8 @@ let package = Package(
           "objc", .when(platforms: [.iOS, .macCatalyst, .macOS, .tvOS, .visionOS, .watchOS]))
       ]),
     .target(name: "Tidings", dependencies: ["CTidings"]),
-    .target(name: "TidingsJSON", dependencies: ["Tidings"]),
+    .target(name: "TidingsModel", dependencies: ["Tidings"]),
+    .target(name: "TidingsJSON", dependencies: ["TidingsModel"]),
     .target(name: "TidingsBridge", dependencies: ["Tidings"]),
     .macro(name: "TidingsMacroPlugin"),
     .target(name: "TidingsMacros", dependencies: ["TidingsBridge", "TidingsMacroPlugin"]),

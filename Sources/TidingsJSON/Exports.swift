@@ -1,1 +1,1 @@
-@_exported import Tidings
+@_exported import TidingsModel

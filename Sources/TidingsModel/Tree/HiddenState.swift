@@ -14,10 +14,16 @@ func hidesState(_ property: Any) -> Bool {
   return false
 }
 
+func mayHideState(_ type: Any.Type) -> Bool { holdsState(type) || !isPlain(type) }
+
+func isContainer(_ type: Any.Type) -> Bool {
+  type is any VarContainer.Type || type == (any VarContainer).self
+    || type == (any IdentifiedContainer).self
+}
+
 /// Goes by the type, so that an empty array or a nil is caught before it has content to lose.
 private func holdsState(_ type: Any.Type) -> Bool {
-  type is any VariableStorage.Type || type is any AnyVarList.Type || type is any VarContainer.Type
-    || type == (any VarContainer).self
+  type is any VariableStorage.Type || type is any AnyVarList.Type || isContainer(type)
     || (type as? any Holder.Type).map { holdsState($0.heldType) } == true
 }
 

@@ -1,0 +1,74 @@
+/// The edits that one author made to a model in one action: the message of a ``ChangeFeed``.
+///
+/// ```swift
+/// observer.observe(feed) { set in print(set.reason, set.edits.map(\.path)) }
+/// ```
+public struct ChangeSet {
+  /// Why the edits were made.
+  public enum Reason: Hashable, Sendable {
+    /// Someone set Vars or edited lists.
+    case edit
+    /// A step was undone.
+    case undo
+    /// A step was redone.
+    case redo
+    /// The model was restored from a document.
+    case restore
+    /// A patch was applied.
+    case patch
+  }
+
+  /// A change of one Var or list.
+  public struct Edit {
+    let record: Record
+
+    /// The property names that lead to it, with ids in lists, such as `cards[7].title`.
+    public var path: String {
+      let names = record.place.seat.ancestry.reversed().compactMap { seat in
+        seat.place.map { $0.field.name + (seat.row.map { "[\($0.id)]" } ?? "") }
+      }
+      return (names + [record.place.field.name]).joined(separator: ".")
+    }
+
+    /// The update, or nil if the edit is not one of `variable`.
+    public func update<Value>(of variable: Variable<Value>) -> Update<Value>? {
+      record.source === variable ? (record as? VarRecord<Value>)?.update : nil
+    }
+
+    /// The change, or nil if the edit is not one of `list`.
+    public func change<Element>(of list: VarList<Element>) -> ListChange<Element>? {
+      record.source === list ? (record as? ListRecord<Element>)?.result?.change : nil
+    }
+  }
+
+  /// The edits, in the order they were made. Adjacent ones of one Var or list have merged.
+  public private(set) var edits: [Edit]
+
+  /// Why they were made.
+  public private(set) var reason: Reason
+
+  init(_ records: [Record], for purpose: Origin.Purpose) {
+    edits = records.map(Edit.init)
+    reason =
+      switch purpose {
+      case .edit: .edit
+      case .undo: .undo
+      case .redo: .redo
+      case .restore: .restore
+      case .patch: .patch
+      }
+  }
+}
+
+extension ChangeSet: MergingMessage {
+  /// Adds the edits of `later`. If the two reasons differ, the reason becomes `.edit`.
+  public mutating func merge(_ later: ChangeSet) {
+    var added = later.edits[...]
+    if let last = edits.last?.record, let next = added.first?.record, last.source === next.source {
+      edits[edits.count - 1] = Edit(record: last.followed(by: next))
+      added.removeFirst()
+    }
+    edits += added
+    if reason != later.reason { reason = .edit }
+  }
+}
