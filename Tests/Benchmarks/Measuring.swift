@@ -47,8 +47,10 @@ func ratio(_ value: Double, to base: Double) -> String { String(format: "%.2fx",
 func milliseconds(_ nanoseconds: Double) -> String { String(format: "%.2f ms", nanoseconds / 1e6) }
 
 /// Prints how long some work takes at two sizes. `prepare` sets it up, outside the measurement.
-nonisolated(nonsending) func compare(_ name: String, _ prepare: (Int) -> () -> Void) async {
-  let contenders = [10_000, 100_000].map { size -> (Work, Int) in
+nonisolated(nonsending) func compare(
+  _ name: String, sizes: [Int] = [10_000, 100_000], _ prepare: (Int) -> () -> Void
+) async {
+  let contenders = sizes.map { size -> (Work, Int) in
     let run = prepare(size)
     return ({ _ in run() }, 1)
   }

@@ -23,6 +23,10 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "list-queries": benchmarkListQueries,
   "list-scaling": benchmarkListScaling,
   "list-memory": benchmarkListMemory,
+  "named-sets": benchmarkNamedSets,
+  "saving": benchmarkSaving,
+  "patches": benchmarkPatches,
+  "feeds": benchmarkFeeds,
 ]
 
 let chosen = CommandLine.arguments.dropFirst()
