@@ -23,6 +23,8 @@ final class ElementPool {
   /// The best of each is last.
   private var offers: [Key: [Offer]] = [:]
   private var offered: Set<ObjectIdentifier> = []
+  /// Whether any element has left its list.
+  private(set) var hasReleased = false
 
   enum Claim { case granted, shared, refused }
 
@@ -39,6 +41,7 @@ final class ElementPool {
 
   func release(_ element: any IdentifiedContainer, from place: Place, at offset: Int) {
     leavers.append((element, place, offset))
+    hasReleased = true
   }
 
   func wait(for id: some Hashable, of type: AnyClass, fill: @escaping (AnyObject?) throws -> Void) {
@@ -61,11 +64,6 @@ final class ElementPool {
           try request.fill(offer?.element)
         }
       }
-    }
-    // A restore refuses a model that has a cycle, wherever that is. A patch looks only where it must.
-    guard !plan.isStrict else { return }
-    for (element, place, offset) in leavers where !isKnown(element) {
-      try plan.check(element, at: place.seat(of: element, at: offset))
     }
   }
 

@@ -13,6 +13,8 @@ extension RestorePlan {
         try self.read(model, at: Seat(root: model), from: decoder.container(keyedBy: NamedKey.self))
         try self.finish()
       }
+      // A cycle is refused wherever it is, and reading has followed only what stays in its place.
+      if pool.hasReleased { try check(model, at: Seat(root: model)) }
     } catch {
       let explained = VarContainerError(error, at: [], skipping: 0)
       guard !isParsed || explained.reason == VarContainerError.invalidText else { throw explained }
