@@ -4,8 +4,7 @@ import PackageDescription
 
 let libraries = [
   "Tidings", "TidingsModel", "TidingsJSON", "TidingsBridge", "TidingsMacros", "TidingsCombine",
-  "TidingsSwiftUI",
-  "TidingsTesting",
+  "TidingsSwiftUI", "TidingsTesting",
 ]
 
 func example(_ name: String, using library: Target.Dependency) -> Target {
@@ -43,8 +42,12 @@ let package = Package(
     example("Macros", using: "TidingsMacros"),
 
     .target(name: "TestSupport", dependencies: ["TidingsTesting"], path: "Tests/TestSupport"),
+    .target(
+      name: "SampleModel", dependencies: ["TestSupport", "TidingsJSON"], path: "Tests/SampleModel"),
+    .executableTarget(name: "PatchPeer", dependencies: ["SampleModel"], path: "Tests/PatchPeer"),
     tests("TidingsTests"),
-    tests("TidingsJSONTests", using: "TidingsJSON", "TidingsBridge"),
+    tests("TidingsModelTests", using: "TidingsModel", "TidingsBridge"),
+    tests("TidingsJSONTests", using: "SampleModel", "TidingsBridge"),
     tests("TidingsBridgeTests", using: "TidingsBridge"),
     tests("TidingsMacrosTests", using: "TidingsMacros", "TidingsMacroPlugin", "TidingsJSON"),
     tests("TidingsTestingTests"),

@@ -1,5 +1,6 @@
 import Foundation
 import Observation
+import SampleModel
 import TestSupport
 import Testing
 import TidingsBridge
@@ -30,15 +31,6 @@ class Guarded: VarContainer {
 private final class Box<Content>: VarContainer {
   var content: Content
   init(_ content: Content) { self.content = content }
-}
-
-extension VarContainer {
-  fileprivate var json: String { get throws { String(decoding: try jsonData(), as: UTF8.self) } }
-
-  @discardableResult
-  fileprivate func restore(_ text: String) throws -> RestoreReport {
-    try restore(fromJSON: Data(text.utf8))
-  }
 }
 
 /// J3.
