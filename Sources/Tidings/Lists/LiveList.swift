@@ -11,7 +11,7 @@
 public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource {
   private let node = Node(.derived)
   let rows: Rows<Element>
-  let journals = ListJournals<Element>()
+  let followers = ListFollowers<Element>()
   private let outletState = Box(Outlet.State())
   /// The one object that another module keeps with this list.
   package var attachment: AnyObject?
@@ -85,22 +85,23 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
   }
 
   private func start(_ update: @escaping () -> Void) {
-    node.setBody { [node, rows, journals, outletState] request in
+    node.setBody { [node, rows, followers, outletState] request in
       let version = rows.history.version
       if request == .run {
         update()
       } else {
-        Self.announce(request, of: rows, to: journals, Outlet(of: node, at: outletState.place))
+        Self.announce(request, of: rows, to: followers, Outlet(of: node, at: outletState.place))
       }
       return withExtendedLifetime(outletState) { rows.history.version != version }
     }
   }
 
   private static func announce(
-    _ request: Request, of rows: Rows<Element>, to journals: ListJournals<Element>, _ outlet: Outlet
+    _ request: Request, of rows: Rows<Element>, to followers: ListFollowers<Element>,
+    _ outlet: Outlet
   ) {
-    // Journals go first, but what their user code changes must not overtake the message.
-    let transaction = request == .flush && !journals.isEmpty ? Transaction.current : nil
+    // Followers go first, but what their user code changes must not overtake the message.
+    let transaction = request == .flush && !followers.isEmpty ? Transaction.current : nil
     transaction?.hold()
     var edits: MergeStack<ListEdit<Element>>?
     outlet.announce(request) {
@@ -109,10 +110,10 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
       edits = exchange(&rows.unannounced, with: MergeStack())
       guard var edit = edits?.merged else { return nil }
       edit.simplify(by: rows.likeness)
-      journals.append(edit)
+      followers.append(edit)
       return ListChange(after: edit, by: rows.likeness) { rows[$0] }
     }
-    if transaction != nil { journals.catchUp() }
+    if transaction != nil { followers.catchUp() }
     transaction?.releaseHold()
     // An element's `deinit` may edit the origin, so it too comes after the message.
     extendLifetime(edits)

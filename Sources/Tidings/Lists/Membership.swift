@@ -1,6 +1,6 @@
 /// The observations behind one `observe(eachOf:)` (C5). An observation of the list holds it, and does
 /// nothing else, so pausing that doesn't stop it from keeping up.
-final class Membership<Element, Source: MessageSource>: ListJournal<Element> {
+final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
   private final class Member {
     var element: Element
     let source: Source
@@ -46,12 +46,12 @@ final class Membership<Element, Source: MessageSource>: ListJournal<Element> {
     transaction.hold()
     list.messenger.add(handle, ownedBy: receiver) { _, _ in extendLifetime(self) }
     if let list = list as? VarList<Element> {
-      let journals = list.audience.journals ?? ListJournals()
-      list.audience.journals = journals
-      journals.add(self, startingWith: list.variable.storage.value)
+      let followers = list.audience.followers ?? ListFollowers()
+      list.audience.followers = followers
+      followers.add(self, startingWith: list.variable.storage.value)
     } else {
       let live = list as? LiveList<Element> ?? makeStandIn(for: list)
-      live.journals.add(self, startingWith: live.rows.value)
+      live.followers.add(self, startingWith: live.rows.value)
     }
     transaction.releaseHold()
   }

@@ -3,7 +3,7 @@ extension VarList {
   /// What a list needs once anything follows it.
   final class Audience {
     let likeness = Likeness<Element>()
-    var journals: ListJournals<Element>?
+    var followers: ListFollowers<Element>?
     /// The live lists that are made from this one hold it.
     weak var rowFeed: RowFeed<Element>?
     /// The last change, while it waits.
@@ -89,7 +89,7 @@ extension VarList {
     edit.apply(to: &variable.storage.value)
     revision &+= 1
     var used = existingAudience?.rowFeed?.append(edit) ?? []
-    existingAudience?.journals?.append(edit)
+    existingAudience?.followers?.append(edit)
     if isQuiet {
       markEqualValue(at: variable.storage.vertex)
     } else {
@@ -100,7 +100,7 @@ extension VarList {
     let written = revision
     variable.withJournals { $0.record(edit, of: self, isQuiet: isQuiet) }
     requireNoEdit(since: written)
-    existingAudience?.journals?.catchUp()
+    existingAudience?.followers?.catchUp()
     transaction.releaseHold()
     extendLifetime(used)
     extendLifetime(edit)
