@@ -58,10 +58,20 @@ func benchmarkSaving() async {
       { _ in sink.pointee &+= try! board.jsonData().count },
       { _ in try! board.restore(fromJSON: data) },
       { _ in try! Board(size: 0).restore(fromJSON: data) },
+      { _ in
+        for card in board.cards.value {
+          for child in Mirror(reflecting: card).children {
+            sink.pointee &+= child.label!.utf8.count
+          }
+        }
+      },
     ]
     let times = await measure(work.map { ($0, 1) }, rounds: 9)
     row("JSON of \(size) cards", "Tidings", "plain structs", "ratio")
-    let rows = [("save", 2, 0), ("restore into the same cards", 3, 1), ("restore into none", 4, 1)]
+    let rows = [
+      ("save", 2, 0), ("restore into the same cards", 3, 1), ("restore into none", 4, 1),
+      ("Mirror alone, beside a save", 5, 0),
+    ]
     for (name, ours, base) in rows {
       row(
         name, milliseconds(times[ours]), milliseconds(times[base]),

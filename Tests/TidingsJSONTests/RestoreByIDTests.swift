@@ -92,6 +92,19 @@ func identities(_ cards: [Card]) -> [ObjectIdentifier] { cards.map(ObjectIdentif
     #expect(report.missingKeys == ["archive", "cards[0].title", "look", "name"])
   }
 
+  @Test(arguments: [#""x""#, #""\":{\\""#, #""\u0078""#, #""""#])
+  func unknownKeyIsFoundInTheOneElementThatHasIt(key: String) throws {
+    let odd = #"{"id":2,"subtasks":[],"tags":["]\"}"],"title":"{:",\#(key) : [{}]}"#
+    let report = try board.restore(#"{"cards":[\#(card(1)),\#(odd),\#(card(3))]}"#)
+    #expect(report.unknownKeys.map { $0.prefix(9) } == ["cards[1]."])
+  }
+
+  @Test(arguments: ["storedValue", #"\u0073toredValue"#])
+  func oneWrappedValueAmongPlainOnesIsRead(key: String) throws {
+    try board.restore(#"{"cards":[\#(card(1)),{"id":2,"title":{"\#(key)":"wrapped"}}]}"#)
+    #expect(board.cards[1].title.value == "wrapped")
+  }
+
   @Test func repeatedIDOrCycleIsNeitherSavedNorRestored() throws {
     let (saved, first) = (try board.json, board.cards[0])
     board.cards.append(Card(1, "again"))

@@ -104,13 +104,11 @@ import TidingsModel
     var owner: Owner? = Owner()
     owner?.feed = try ChangeFeed(owner!)
     weak let (weakOwner, weakFeed) = (owner, owner?.feed)
-    let sets = Recorder(owner!.feed!.map(\.edits.count))
+    let sets = Recorder(owner!.feed!)
     owner?.number <- 1
-    #expect(sets.messages == [1])
-    sets.cancel()
+    #expect(sets.messages.count == 1)
     owner = nil
-    #expect(weakOwner == nil)
-    withExtendedLifetime(weakFeed) {}
+    #expect(weakOwner == nil && weakFeed == nil)
   }
 
   @Test func feedIsSilentOnceTheModelIsGone() throws {

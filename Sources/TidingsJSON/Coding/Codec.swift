@@ -5,7 +5,7 @@ typealias ObjectReader = KeyedDecodingContainer<NamedKey>
 
 /// The keys and coders of the members of one shape of container.
 final class Codec {
-  struct Entry {
+  final class Entry {
     let field: Field
     let coder: MemberCoder
     let key: NamedKey
@@ -13,20 +13,23 @@ final class Codec {
     var written: String
     /// The keys, as the decoder gives them, that the member is read from. The first that is there wins.
     var spellings: [NamedKey]
+
+    fileprivate init(for field: Field, coder: MemberCoder) {
+      (self.field, self.coder) = (field, coder)
+      (key, written) = (NamedKey(stringValue: field.key), field.key)
+      spellings = ([field.key] + field.formerKeys).map(NamedKey.init(stringValue:))
+    }
   }
 
   static let idKey = NamedKey(stringValue: Shape.idKey)
 
-  private(set) var entries: [Entry]
+  let entries: [Entry]
   /// The id's key as the encoder writes it, if the container has an id.
   private(set) var writtenID: String?
 
   fileprivate init(of layout: Layout, at seat: Seat, codecs: Codecs) throws {
     entries = try layout.shape.fields.map { field in
-      Entry(
-        field: field, coder: try MemberCoder(for: layout[field], at: seat[field]),
-        key: NamedKey(stringValue: field.key), written: field.key,
-        spellings: ([field.key] + field.formerKeys).map(NamedKey.init(stringValue:)))
+      Entry(for: field, coder: try MemberCoder(for: layout[field], at: seat[field]))
     }
     writtenID = layout.shape.isIdentified ? Shape.idKey : nil
     try findWrittenKeys(codecs, at: seat)

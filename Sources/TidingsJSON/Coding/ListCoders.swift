@@ -38,23 +38,23 @@ extension Record {
 }
 
 final class CoderOfValues<Element: Codable>: ValueListCoder {
-  private let isScalar = ValueCoding<Element>().isScalar
+  private let coding = ValueCoding<Element>.best
 
-  var keyedType: (any Codable.Type)? { isScalar ? nil : [Element].self }
+  var keyedType: (any Codable.Type)? { coding.isScalar ? nil : [Element].self }
 
   private func list(_ member: AnyObject) -> VarList<Element> { knownObject(member) }
 
   func write(_ member: AnyObject, to object: inout ObjectWriter, key: NamedKey) throws {
-    try object.encode(list(member).value, forKey: key)
+    try coding.write(all: list(member).value, to: &object, key: key)
   }
 
   func read(_ member: AnyObject, from object: ObjectReader, key: NamedKey) throws -> Assignment {
-    let (list, elements) = (list(member), try object.decode([Element].self, forKey: key))
+    let (list, elements) = (list(member), try coding.readAll(from: object, key: key))
     return { list.set(elements) }
   }
 
   func open(_ member: AnyObject, at place: Place) -> any OpenList {
-    OpenValues(list(member), at: place, isScalar: isScalar)
+    OpenValues(list(member), at: place, isScalar: coding.isScalar)
   }
 
   func edit(in record: Record) -> ListEditDescription<any Encodable> {
@@ -63,7 +63,7 @@ final class CoderOfValues<Element: Codable>: ValueListCoder {
 }
 
 final class CoderOfContainers<Element: IdentifiedContainer>: ContainerListCoder {
-  let ids = ValueCoding<Element.ID>()
+  let ids = ValueCoding<Element.ID>.best
   private let optional = Element.ID.self as? any AnyOptional.Type
 
   private func list(_ member: AnyObject) -> VarList<Element> { knownObject(member) }
@@ -74,13 +74,14 @@ final class CoderOfContainers<Element: IdentifiedContainer>: ContainerListCoder 
   ) throws {
     let elements = list(member).value
     var seen = Set<Element.ID>(minimumCapacity: elements.count)
-    for (offset, element) in elements.enumerated() {
+    for offset in elements.indices {
+      let element = elements[offset]
       let (seat, id) = (try place.seat(of: element, at: offset), element.id)
       try check(element, at: seat)
       guard seen.insert(id).inserted else { throw repeated(id, at: offset, in: place) }
       var object = array.nestedContainer(keyedBy: NamedKey.self)
       do {
-        try ids.write(id, &object, Codec.idKey)
+        try ids.write(id, to: &object, key: Codec.idKey)
       } catch {
         throw VarContainerError(error, at: seat.idSteps, under: object.codingPath)
       }
@@ -110,7 +111,7 @@ final class CoderOfContainers<Element: IdentifiedContainer>: ContainerListCoder 
     var steps: [Step] { place.steps(to: offset) + [.key(Shape.idKey)] }
     let id: Element.ID?
     do {
-      id = try object.contains(Codec.idKey) ? ids.read(object, Codec.idKey) : nil
+      id = try object.contains(Codec.idKey) ? ids.read(from: object, key: Codec.idKey) : nil
     } catch {
       throw VarContainerError(error, at: steps, under: object.codingPath)
     }
@@ -126,7 +127,7 @@ final class CoderOfContainers<Element: IdentifiedContainer>: ContainerListCoder 
   ) throws {
     let list = list(member)
     let present = list.storedElements
-    let matcher = ListMatcher(self, at: place, for: plan, among: present, offsets: present.indices)
+    let matcher = ListMatcher(self, at: place, for: plan, among: present)
     while !array.isAtEnd { try matcher.add(from: &array, at: array.currentIndex) }
     matcher.finish { elements in
       if !elements.elementsEqual(list.storedElements, by: ===) { list.set(elements) }

@@ -71,7 +71,7 @@ protocol VariableCoder: AnyObject {
 
 private final class CoderOfVariable<Value: Codable>: VariableCoder {
   private let optional = Value.self as? any AnyOptional.Type
-  private let coding = ValueCoding<Value>()
+  private let coding = ValueCoding<Value>.best
 
   var keyedType: (any Codable.Type)? { coding.isScalar ? nil : Variable<Value>.self }
 
@@ -82,7 +82,7 @@ private final class CoderOfVariable<Value: Codable>: VariableCoder {
   func encodable(_ member: AnyObject) -> any Encodable { variable(member) }
 
   func write(_ member: AnyObject, to object: inout ObjectWriter, key: NamedKey) throws {
-    try coding.write(variable(member).value, &object, key)
+    try coding.write(variable: member, to: &object, key: key)
   }
 
   func read(_ member: AnyObject, from object: ObjectReader, key: NamedKey, isPlain: Bool) throws
@@ -91,9 +91,15 @@ private final class CoderOfVariable<Value: Codable>: VariableCoder {
     if let assignment = assignmentOfNil(to: member), try object.decodeNil(forKey: key) {
       return assignment
     }
-    let variable = variable(member)
-    let value =
-      try isPlain ? coding.read(object, key) : object.decode(Decoded.self, forKey: key).value
+    if isPlain { return try coding.read(variable: member, from: object, key: key) }
+    return try readEitherForm(member, from: object, key: key)
+  }
+
+  @inline(never)
+  private func readEitherForm(_ member: AnyObject, from object: ObjectReader, key: NamedKey) throws
+    -> Assignment
+  {
+    let (variable, value) = (variable(member), try object.decode(Decoded.self, forKey: key).value)
     return { variable.set(value) }
   }
 
@@ -112,54 +118,6 @@ private final class CoderOfVariable<Value: Codable>: VariableCoder {
     let value: Value
 
     init(from decoder: any Decoder) throws { value = try Variable.decodeValue(from: decoder) }
-  }
-}
-
-/// Writes and reads a value under a key. Coders have far faster methods for the commonest types.
-struct ValueCoding<Value: Codable> {
-  private(set) var isScalar = false
-  private(set) var write: (Value, inout ObjectWriter, NamedKey) throws -> Void = {
-    try $1.encode($0, forKey: $2)
-  }
-  private(set) var read: (ObjectReader, NamedKey) throws -> Value = {
-    try $0.decode(Value.self, forKey: $1)
-  }
-
-  init() {
-    use(String.self) {
-      try $1.encode($0, forKey: $2)
-    } read: {
-      try $0.decode(String.self, forKey: $1)
-    }
-    use(Int.self) {
-      try $1.encode($0, forKey: $2)
-    } read: {
-      try $0.decode(Int.self, forKey: $1)
-    }
-    use(Bool.self) {
-      try $1.encode($0, forKey: $2)
-    } read: {
-      try $0.decode(Bool.self, forKey: $1)
-    }
-    use(Double.self) {
-      try $1.encode($0, forKey: $2)
-    } read: {
-      try $0.decode(Double.self, forKey: $1)
-    }
-  }
-
-  private init(
-    write: @escaping (Value, inout ObjectWriter, NamedKey) throws -> Void,
-    read: @escaping (ObjectReader, NamedKey) throws -> Value
-  ) {
-    (isScalar, self.write, self.read) = (true, write, read)
-  }
-
-  private mutating func use<Scalar: Codable>(
-    _ type: Scalar.Type, write: @escaping (Scalar, inout ObjectWriter, NamedKey) throws -> Void,
-    read: @escaping (ObjectReader, NamedKey) throws -> Scalar
-  ) {
-    if Value.self == type { self = ValueCoding<Scalar>(write: write, read: read) as! Self }
   }
 }
 

@@ -6,7 +6,8 @@ final class ListMatcher<Element: IdentifiedContainer> {
   private unowned let plan: RestorePlan
   /// The list's own elements that the document may mean, with their offsets. Those it does become nil.
   private var candidates: [Element?]
-  private let offsets: any RandomAccessCollection<Int>
+  /// Nil if they are the whole list.
+  private let offsets: [Int]?
   /// Made when an element is first not where it used to be.
   private var candidatesByID: [Element.ID: Int]?
   private var seen: Set<Element.ID> = []
@@ -15,7 +16,7 @@ final class ListMatcher<Element: IdentifiedContainer> {
 
   init(
     _ coder: CoderOfContainers<Element>, at place: Place, for plan: RestorePlan,
-    among candidates: [Element], offsets: some RandomAccessCollection<Int>
+    among candidates: [Element], offsets: [Int]? = nil
   ) {
     (self.coder, self.place, self.plan) = (coder, place, plan)
     (self.candidates, self.offsets) = (candidates, offsets)
@@ -55,8 +56,9 @@ final class ListMatcher<Element: IdentifiedContainer> {
 
   /// Lets the elements that the document lacks leave, and has `assign` called with the result.
   func finish(_ assign: @escaping ([Element]) -> Void) {
-    for case (let element?, let offset) in zip(candidates, Array(offsets)) {
-      plan.pool.release(element, from: place, at: offset)
+    for index in candidates.indices {
+      guard let element = candidates[index] else { continue }
+      plan.pool.release(element, from: place, at: offsets?[index] ?? index)
     }
     (candidates, candidatesByID, seen) = ([], nil, [])
     plan.add(forListAt: place) { assign(self.elements.map { $0! }) }
@@ -69,7 +71,10 @@ final class ListMatcher<Element: IdentifiedContainer> {
 
   private func takeCandidate(with id: Element.ID) -> Element? {
     let usual = elements.count - 1
-    if usual < candidates.count && candidates[usual]?.id == id { return candidates[usual].take() }
+    if usual < candidates.count, let element = candidates[usual], element.id == id {
+      candidates[usual] = nil
+      return element
+    }
     if candidatesByID == nil {
       let pairs = candidates.enumerated().compactMap { index, element in
         element.map { ($0.id, index) }

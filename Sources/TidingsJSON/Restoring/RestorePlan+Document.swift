@@ -29,7 +29,7 @@ extension RestorePlan {
   /// Has the user's decoder parse `data`, and calls `body` with the root.
   func decode(_ data: Data, _ body: @escaping (any Decoder) throws -> Void) throws {
     let decoder = codecs.decoder!
-    isPlain = decoder.readsOnlyPlainVars(in: data)
+    outline = Outline(of: data, for: decoder)
     defer { pool.clear() }
     try Root.$body.withValue(Confined(body)) { _ = try decoder.decode(Root.self, from: data) }
   }
@@ -41,23 +41,4 @@ private struct Root: Decodable {
   @TaskLocal static var body: Confined<(any Decoder) throws -> Void>?
 
   init(from decoder: any Decoder) throws { try Self.body?.value(decoder) }
-}
-
-extension JSONDecoder {
-  /// Trying whether a value is wrapped costs more than reading it, so the text is searched for the key.
-  fileprivate func readsOnlyPlainVars(in data: Data) -> Bool {
-    if let format = userInfo[.varFormat] as? VarFormat { return format == .plain }
-    var signs = ["storedValue", "\\u00"]
-    switch keyDecodingStrategy {
-    case .useDefaultKeys: break
-    case .convertFromSnakeCase: signs.append("stored_value")
-    default: return false
-    }
-    return data.isUTF8 && !signs.contains { data.range(of: Data($0.utf8)) != nil }
-  }
-}
-
-extension Data {
-  /// A JSON text in any other encoding has a zero byte or a mark at its start.
-  fileprivate var isUTF8: Bool { !prefix(4).contains { $0 == 0 || $0 >= 0xFE } }
 }

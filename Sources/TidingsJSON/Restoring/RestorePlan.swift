@@ -4,8 +4,7 @@ final class RestorePlan {
   /// Whether an unknown or a missing key is an error, as it is in a patch (J6).
   let isStrict: Bool
   let pool = ElementPool()
-  /// Whether the document is known to have no wrapped Vars, which spares trying both forms.
-  var isPlain = false
+  var outline = Outline()
   private(set) var report = RestoreReport()
   /// In a patch, the values whose types may ignore keys.
   private(set) var keyedValues: [(place: Place, offset: Int?, type: any Codable.Type)] = []
@@ -54,7 +53,7 @@ final class RestorePlan {
   /// Reads a container. If it is an element, its id has been read already.
   func read(_ container: any VarContainer, at seat: Seat, from object: ObjectReader) throws {
     let (layout, codec) = try codecs.describe(container, at: seat)
-    let hasID = layout.shape.isIdentified && object.contains(Codec.idKey)
+    let hasID = layout.shape.isIdentified && (seat.offset != nil || object.contains(Codec.idKey))
     var used = hasID ? 1 : 0
     var absent: [Codec.Entry] = []
     for entry in codec.entries {
@@ -65,7 +64,12 @@ final class RestorePlan {
       used += 1
       try read(layout[entry.field], entry, at: seat[entry.field], from: object, key: key)
     }
-    if object.allKeys.count != used { try noteUnknownKeys(in: object, for: codec, at: seat) }
+    // The parts of a patch are not at the depth of their seats.
+    if isStrict || outline.mayHave(moreKeysThan: used, at: seat.nesting),
+      object.allKeys.count != used
+    {
+      try noteUnknownKeys(in: object, for: codec, at: seat)
+    }
     for entry in absent { try noteAbsence(of: layout[entry.field], entry, at: seat[entry.field]) }
     if layout.shape.isIdentified, seat.offset == nil,
       let fixed = container as? any IdentifiedContainer
@@ -81,7 +85,7 @@ final class RestorePlan {
     do {
       switch entry.coder {
       case .variable(let coder):
-        add(try coder.read(member.object, from: object, key: key, isPlain: isPlain))
+        add(try coder.read(member.object, from: object, key: key, isPlain: outline.isPlain))
         if isStrict { noteValue(of: coder.keyedType, at: place) }
       case .values(let coder):
         add(try coder.read(member.object, from: object, key: key))

@@ -36,6 +36,9 @@ package final class Seat {
     object == ObjectIdentifier(container) || place?.seat.isInside(container) == true
   }
 
+  /// The number of its steps.
+  package var nesting: Int { place.map { $0.seat.nesting + (offset == nil ? 1 : 2) } ?? 0 }
+
   package var steps: [Step] {
     ancestry.reversed().flatMap { seat -> [Step] in
       guard let place = seat.place else { return [] }

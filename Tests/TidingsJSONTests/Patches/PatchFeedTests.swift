@@ -40,7 +40,9 @@ import Testing
     board.cards.remove(at: 0)
     board.cards.append(Card(3, "c"))
     first.isSelected <- true
-    let last = patches.messages.map { $0.text.split(separator: #"{"op":"#).last!.dropLast(2) }
+    let last = patches.messages.map {
+      $0.text.components(separatedBy: #"{"op":"#).last!.dropLast(2)
+    }
     #expect(
       last == [
         #""add","path":"/cards/0/due","value":5"#, #""remove","path":"/cards/0/due""#,

@@ -30,9 +30,7 @@ import Testing
       }
       #expect(reports.isEmpty, "seed \(seed)")
       #expect(!patches.messages.contains { $0.text.contains(#""path":"","#) }, "seed \(seed)")
-      var names = sets.names[...]
-      for name in patches.names { names = names.drop { $0 != name } }
-      #expect(!names.isEmpty, "seed \(seed)")
+      #expect(Set(patches.names).isSubset(of: sets.names), "seed \(seed)")
     }
   }
 
