@@ -19,6 +19,8 @@ final class Draft {
 
   let source: Source?
   private(set) var content: Content
+  /// The text of a source that is unread, once an operation has asked for it.
+  private var savedText: JSON?
   /// An open object's. They are not in `content`, where each change would copy them.
   private(set) var members: [JSON.Key: Draft] = [:]
   /// What an open container was found to have.
@@ -46,6 +48,8 @@ final class Draft {
   init(copied bytes: [UInt8], height: Int) {
     (source, content, self.height) = (nil, .copied(bytes), height)
   }
+
+  private init(array: Pieces<Draft>) { (source, content, height) = (nil, .array(array), 0) }
 
   // MARK: Looking inside
 
@@ -133,6 +137,7 @@ final class Draft {
 
   func json(_ codecs: Codecs) throws -> JSON {
     if case .text(let text) = content { return text }
+    if case .unread = content, let savedText { return savedText }
     var bytes: [UInt8] = []
     try write(to: &bytes, codecs: codecs)
     return try JSON(bytes)
@@ -144,11 +149,11 @@ final class Draft {
     if stackLacksRoom() { throw Refusal(tooDeepForStack) }
     switch content {
     case .unread(let source):
-      // A container or a list stays unread, so that a later operation still finds the model there.
-      let read = Draft(source)
-      read.content = try Self.read(source, codecs: codecs)
-      if case .value = source { content = read.content }
-      return try read.write(to: &bytes, codecs: codecs)
+      // It stays unread, so that a later operation still finds the model there.
+      let text = try savedText ?? Self.text(of: source, codecs: codecs)
+      savedText = text
+      bytes += text.bytes
+      return text.height
     case .copied(let copied):
       bytes += copied
       return height
@@ -162,29 +167,17 @@ final class Draft {
         return try member.value.write(to: &bytes, codecs: codecs)
       }
     case .array(let pieces):
-      return try bytes.append(pieces.items(), between: "[", "]") {
+      return try bytes.append(pieces.allItems(), between: "[", "]") {
         try $1.write(to: &$0, codecs: codecs)
       }
     }
   }
 
-  private static func read(_ source: Source, codecs: Codecs) throws -> Content {
+  private static func text(of source: Source, codecs: Codecs) throws -> JSON {
     switch source {
-    case .container(let container, let seat):
-      .text(try JSON(Array(codecs.save(container, at: seat))))
-    case .list(let list): .array(list.pieces())
-    case .value(let value, let steps): .text(try JSON(codecs.text(of: value, at: steps())))
-    }
-  }
-}
-
-extension Pieces {
-  fileprivate func items() throws -> [Item] {
-    try all.flatMap { piece in
-      switch piece {
-      case .run(let run): try run.map(former)
-      case .item(let item): [item]
-      }
+    case .container(let container, let seat): try JSON(Array(codecs.save(container, at: seat)))
+    case .list(let list): try Draft(array: list.pieces()).json(codecs)
+    case .value(let value, let steps): try JSON(codecs.text(of: value, at: steps()))
     }
   }
 }

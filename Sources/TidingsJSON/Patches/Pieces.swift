@@ -19,13 +19,16 @@ final class Pieces<Item> {
   }
 
   /// Makes the item for one of the former elements.
-  let former: (Int) throws -> Item
+  private let makeFormer: (Int) throws -> Item
+  /// All of those, once `allItems` has needed them.
+  private var formerItems: [Item?] = []
+  private let formerCount: Int
   /// The first stands for an empty tree.
   private var nodes = [Node(piece: .run(0..<0), count: 0, priority: 0)]
   private var root = 0
 
   init(count: Int, former: @escaping (Int) throws -> Item) {
-    self.former = former
+    (makeFormer, formerCount) = (former, count)
     if count > 0 { root = makeNode(.run(0..<count)) }
   }
 
@@ -44,6 +47,26 @@ final class Pieces<Item> {
       }
     }
     return pieces
+  }
+
+  /// Every element, in order. Those in runs stay there.
+  func allItems() throws -> [Item] {
+    if formerItems.isEmpty { formerItems = Array(repeating: nil, count: formerCount) }
+    var items: [Item] = []
+    for piece in all {
+      switch piece {
+      case .item(let item): items.append(item)
+      case .run(let run): for offset in run { items.append(try former(offset)) }
+      }
+    }
+    return items
+  }
+
+  private func former(_ offset: Int) throws -> Item {
+    guard !formerItems.isEmpty else { return try makeFormer(offset) }
+    let item = try formerItems[offset] ?? makeFormer(offset)
+    formerItems[offset] = item
+    return item
   }
 
   func item(at offset: Int) throws -> Item {

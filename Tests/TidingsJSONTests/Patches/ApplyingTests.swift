@@ -191,6 +191,25 @@ import Testing
     #expect(error?.reason.contains("16 MiB") == true)
   }
 
+  @Test func valueIsEncodedOnceHoweverOftenItIsCopied() throws {
+    struct Counted: Codable {
+      nonisolated(unsafe) static var encodings = 0
+
+      func encode(to encoder: any Encoder) throws {
+        Self.encodings += 1
+        _ = encoder.unkeyedContainer()
+      }
+    }
+    final class Holder: VarContainer {
+      let list = VarList([Counted(), Counted(), Counted()])
+    }
+    let copies = Array(repeating: #"{"op":"copy","from":"/list","path":"/x"}"#, count: 10)
+    try Holder().patch(
+      #"{"op":"remove","path":"/list/0"}"#, copies.joined(separator: ","),
+      #"{"op":"remove","path":"/x"}"#)
+    #expect(Counted.encodings == 2)
+  }
+
   @Test func oversizedPatchIsRefusedUnread() {
     let error = #expect(throws: VarContainerError.self) {
       try board.apply(patch: Data(count: 64 << 20 + 1))
