@@ -5,12 +5,20 @@
 @_exported import Darwin
 @_exported import Dispatch
 
-public struct Data: RandomAccessCollection, Hashable, Codable, Sendable {
+public struct Data: RandomAccessCollection, RangeReplaceableCollection, Hashable, Codable, Sendable
+{
+  public typealias SubSequence = Data
+
+  public init() {}
   public init(_ bytes: some Sequence<UInt8>) {}
+  public init(count: Int) {}
   public init(contentsOf url: URL) throws {}
   public var startIndex: Int { 0 }
   public var endIndex: Int { 0 }
   public subscript(index: Int) -> UInt8 { 0 }
+  public subscript(bounds: Range<Int>) -> Data { self }
+  public mutating func append(_ other: Data) {}
+  public mutating func replaceSubrange(_ range: Range<Int>, with bytes: some Collection<UInt8>) {}
 }
 
 public protocol LocalizedError: Error {
@@ -26,20 +34,11 @@ public func _convertErrorToNSError(_ error: any Error) -> NSError { fatalError()
 
 public let NSDebugDescriptionErrorKey = ""
 
-open class JSONSerialization {
-  public struct ReadingOptions: OptionSet, Sendable {
-    public let rawValue: UInt
-    public init(rawValue: UInt) { self.rawValue = rawValue }
-    public static let fragmentsAllowed = Self(rawValue: 4)
-  }
-
-  open class func jsonObject(with data: Data, options: ReadingOptions = []) throws -> Any { 0 }
-}
-
 open class JSONEncoder: @unchecked Sendable {
   public struct OutputFormatting: OptionSet, Sendable {
     public let rawValue: UInt
     public init(rawValue: UInt) { self.rawValue = rawValue }
+    public static let prettyPrinted = Self(rawValue: 1)
     @available(iOS 11, macOS 10.13, tvOS 11, watchOS 4, *)
     public static let sortedKeys = Self(rawValue: 2)
     public static let withoutEscapingSlashes = Self(rawValue: 8)
@@ -63,7 +62,10 @@ open class JSONEncoder: @unchecked Sendable {
 
 open class JSONDecoder: @unchecked Sendable {
   public enum DateDecodingStrategy: Sendable { case deferredToDate, iso8601, secondsSince1970 }
-  public enum KeyDecodingStrategy: Sendable { case useDefaultKeys, convertFromSnakeCase }
+  public enum KeyDecodingStrategy: Sendable {
+    case useDefaultKeys, convertFromSnakeCase
+    case custom(@Sendable ([any CodingKey]) -> any CodingKey)
+  }
 
   open var dateDecodingStrategy = DateDecodingStrategy.deferredToDate
   open var keyDecodingStrategy = KeyDecodingStrategy.useDefaultKeys
@@ -141,4 +143,5 @@ extension String {
 
 extension StringProtocol {
   public func contains(_ other: some StringProtocol) -> Bool { false }
+  public func components(separatedBy separator: some StringProtocol) -> [String] { [] }
 }

@@ -49,6 +49,28 @@ actor Shelf: Observer {
   }
 }
 
+final class Row: IdentifiedContainer {
+  let id: Int
+  @Tracked var text = ""
+
+  init(id: Int) { self.id = id }
+}
+
+final class Table: VarContainer {
+  let rows = VarList<Row>()
+}
+
+actor Replica {
+  private let table = Table()
+
+  func apply(_ patch: PatchFeed.Patch) throws -> [String] {
+    let feed = try ChangeFeed(table)
+    let paths = Recorder(feed.map { $0.edits.map(\.path) })
+    try table.apply(patch: patch.data, as: self)
+    return paths.messages.flatMap { $0 }
+  }
+}
+
 func inPlainCode() -> [Int] {
   let word = Var("a")
   let lengths = Recorder(Derived { word.value.count }.new())
@@ -69,3 +91,11 @@ let shelf = Shelf()
 let changes = await shelf.changes()
 print(await shelf.fill())  // Prints: 1
 print(await changes.reduce(into: []) { $1.apply(to: &$0) })  // Prints: ["a", "z"]
+
+let (table, replica) = (Table(), Replica())
+let feed = try PatchFeed(table)
+let patches = Recorder(feed)
+table.rows.append(Row(id: 7))
+table.rows[0].text = "a"
+print(try await replica.apply(patches.messages[0]))  // Prints: ["rows"]
+print(try await replica.apply(patches.messages[1]))  // Prints: ["rows[7].text"]

@@ -50,3 +50,25 @@ struct Row: Identifiable, Equatable {
 
 try MainActor.assumeIsolated(run)
 MainActor.assumeIsolated { showRows(on: Screen()) }
+
+final class Item: IdentifiedContainer {
+  let id: Int
+  let text = Var("")
+
+  init(id: Int) { self.id = id }
+}
+
+final class Basket: VarContainer {
+  let items = VarList<Item>()
+}
+
+@MainActor func sync(on screen: Screen) throws {
+  let (basket, replica) = (Basket(), Basket())
+  let feed = try PatchFeed(basket)
+  screen.observe(feed) { try? replica.apply(patch: $0.data) }
+  try basket.restore(fromJSON: Data(#"{"items":[{"id":1,"text":"a"}]}"#.utf8))
+  print(replica.items.value.map(\.text.value))  // Prints: ["a"]
+  withExtendedLifetime(feed) {}
+}
+
+try MainActor.assumeIsolated { try sync(on: Screen()) }
