@@ -45,11 +45,25 @@ func identities(_ cards: [Card]) -> [ObjectIdentifier] { cards.map(ObjectIdentif
     #expect(old[0].title.value == "moved")
   }
 
-  @Test func parentAndChildMayChangePlaces() throws {
+  @Test func parentAndChildMayChangePlacesWithNoCycleOnTheWay() throws {
     let (parent, child) = (board.cards[0], Card(5, "child"))
     parent.subtasks.append(child)
+    let (feed, replica) = (try PatchFeed(board), Board())
+    let patches = Recorder(feed)
+    try replica.restore(board.json)
     try board.restore(#"{"cards":[\#(card(5, subtasks: card(1)))]}"#)
     #expect(identities(board.allCards) == identities([child, parent]))
+    for patch in patches.messages { try replica.apply(patch: patch.data) }
+    #expect(try replica.json == board.json)
+    #expect(patches.latest?.text.contains(#""path":"","#) == false)
+  }
+
+  @Test func elementThatChangesListsKeepsItsOwnChildren() throws {
+    let (parent, child) = (board.cards[0], Card(5, "child"))
+    parent.subtasks.append(child)
+    try board.restore(#"{"archive":[\#(card(5)),\#(card(1, subtasks: card(5)))],"cards":[]}"#)
+    #expect(identities(Array(board.allCards[1...])) == identities([parent, child]))
+    #expect(identities([board.archive[0]]) != identities([child]))
   }
 
   @Test func idNeedOnlyBeUniqueWithinItsList() throws {
@@ -170,10 +184,16 @@ func identities(_ cards: [Card]) -> [ObjectIdentifier] { cards.map(ObjectIdentif
         for _ in 0..<8 { editor.act() }
         documents.append(try editor.board.json)
       }
+      let (feed, replica, listener) = (try PatchFeed(editor.board), Board(), Person())
+      try replica.restore(editor.board.json)
+      listener.observe(feed) { patch in
+        #expect(!patch.text.contains(#""path":"","#), "seed \(seed)")
+        #expect(throws: Never.self, "seed \(seed)") { try replica.apply(patch: patch.data) }
+      }
       for document in documents.shuffled(using: &editor.random) {
         let before = Dictionary(uniqueKeysWithValues: editor.board.allCards.map { ($0.id, $0) })
         try editor.board.restore(document)
-        try #require(editor.board.json == document, "seed \(seed)")
+        try #require([editor.board.json, replica.json] == [document, document], "seed \(seed)")
         let kept = editor.board.allCards.allSatisfy { before[$0.id] ?? $0 === $0 }
         try #require(kept, "seed \(seed)")
       }

@@ -79,6 +79,32 @@ import Testing
     #expect(try catchUp() && identities(replica.cards.value) == identities(kept))
   }
 
+  @Test(arguments: [true, false])
+  func patchThatMakesUpForSeveralAuthorsIsTheModels(isOneAuthor: Bool) {
+    let bob = Person("Bob")
+    #expect(diagnostics { board.look.zoom.set(.nan, as: ann) } == [.unsavable])
+    board.look.zoom.set(2, as: isOneAuthor ? ann : bob)
+    #expect(patches.names == [isOneAuthor ? "Ann" : "-"])
+  }
+
+  @Test func patchThatARunawayDroppedIsMadeUpFor() throws {
+    let loop = ann.observe(feed) { [board] _ in board.look.zoom.value += 1 }
+    #expect(diagnostics { Transaction.withBudget(50) { board.name <- "go" } } == [.runaway])
+    loop.cancel()
+    board.name <- "after"
+    #expect(try catchUp())
+  }
+
+  @Test func offsetIsTestedAgainOnceTheListHasShifted() {
+    withBatch {
+      board.cards[0].title <- "y"
+      board.cards.remove(at: 0)
+      board.cards[0].title <- "z"
+    }
+    let tests = patches.messages[0].text.components(separatedBy: #""/cards/0/id","value":"#)
+    #expect(tests.dropFirst().map(\.first) == ["1", "2"])
+  }
+
   @Test func repeatedIDIsUnsavableOnlyIfItOutlastsTheSet() throws {
     let passing = diagnostics {
       withBatch {
