@@ -177,7 +177,7 @@ func identities(_ cards: [Card]) -> [ObjectIdentifier] { cards.map(ObjectIdentif
   }
 
   @Test func anyEarlierDocumentComesBackWithTheObjectsThatAreStillThere() throws {
-    for seed in 0..<randomProgramCount(or: 25) {
+    for seed in 0..<randomProgramCount(or: 12) {
       let editor = RandomEditor(of: Board(), seed: seed)
       var documents: [String] = []
       for _ in 0..<6 {

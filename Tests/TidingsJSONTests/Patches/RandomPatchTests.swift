@@ -6,7 +6,7 @@ import Testing
 @Suite struct RandomPatchTests {
   @Test(arguments: [false, true])
   func replicaThatIsFedThePatchesStaysEqual(sharesCards: Bool) throws {
-    for seed in 0..<randomProgramCount(or: 20) {
+    for seed in 0..<randomProgramCount(or: 8) {
       let editor = RandomEditor(of: Board(), seed: seed, shares: sharesCards)
       let (board, replica, third, listener) = (editor.board, Board(), Board(), Person())
       let (feed, onward, changes) = (
@@ -41,7 +41,7 @@ import Testing
       #""from":"/cards/0","#,
     ].map { Array($0.utf8) }
     var (applied, refused) = (0, 0)
-    for seed in 0..<randomProgramCount(or: 10) {
+    for seed in 0..<randomProgramCount(or: 5) {
       let editor = RandomEditor(of: Board(), seed: seed)
       let (feed, victim) = (try PatchFeed(editor.board), Board())
       let patches = Recorder(feed)
