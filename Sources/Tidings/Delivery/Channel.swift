@@ -9,7 +9,7 @@ package final class Channel {
 
   private var isDelivering = false
   /// Advances when an observation begins. A message is for those that began by its moment (D3).
-  package private(set) var now: UInt64 = 0
+  private(set) var now: UInt64 = 0
   /// Messages sent during a delivery, which that delivery's call sends next (D2).
   private var backlog = LinkedList<WaitingMessage>()
   /// How many messages have entered, and left, the transaction's queue. Later ones must follow.
@@ -48,6 +48,9 @@ package final class Channel {
 
   @usableFromInline
   package var isObserved: Bool { observations.isObserved }
+
+  /// `now`, for other modules. If they could see that, each send would check its access at run time.
+  package var moment: UInt64 { now }
 
   var isFedByOthers: Bool { origin != nil || prepare != nil }
 

@@ -39,19 +39,19 @@ extension Origin {
 /// Makes `author` the origin of what follows, unless it names nobody. Pass the result to `leave`.
 @inlinable @inline(__always)
 func enterOrigin(_ author: AnyAuthor?, for source: AnyObject?) -> Origin? {
-  guard let author, author !== source else { return nil }
-  return enterOrigin(author)
+  guard author != nil, author !== source else { return nil }
+  return enterOrigin(Borrowed(author!))
 }
 
 @usableFromInline
-func enterOrigin(_ author: AnyAuthor) -> Origin? {
+func enterOrigin(_ author: Borrowed<AnyAuthor>) -> Origin? {
   guard _slowPath(AtomicWord(.keepsOrigins).value != 0) else { return nil }
   let transaction = Transaction.current
   let outer = transaction.state.cause.origin
-  let named = isDying(author) ? Borrowed<AnyAuthor>(DepartedAuthor.shared) : Borrowed(author)
-  if named == outer.author { return nil }
+  if author == outer.author { return nil }
   transaction.state.cause.origin = Origin(
-    author: named, purpose: outer.purpose.isImport ? .edit : outer.purpose)
+    author: author(isDying) ? Borrowed(DepartedAuthor.shared) : author,
+    purpose: outer.purpose.isImport ? .edit : outer.purpose)
   return outer
 }
 

@@ -64,7 +64,7 @@ package final class EditLog {
     guard let action, let run = action.runs.last else { return false }
     let (author, purpose) = Transaction.current.credit
     return run.author === author ?? action.model && run.purpose == purpose
-      && run.moment == channel.now
+      && run.moment == channel.moment
   }
 
   /// Notes that an action is under way. Returns whether anyone will hear of its edits.
@@ -85,7 +85,7 @@ package final class EditLog {
     } else {
       let (author, purpose) = Transaction.current.credit
       let run = Run(
-        author: author ?? model, purpose: purpose, moment: channel.now, records: [record])
+        author: author ?? model, purpose: purpose, moment: channel.moment, records: [record])
       action?.runs.append(run)
     }
   }
