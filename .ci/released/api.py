@@ -50,7 +50,9 @@ def listing(folder):
              for g in graphs for s in g["symbols"]}
     links = [(g["module"]["name"], r) for g in graphs for r in g["relationships"]]
     required = {r["source"] for _, r in links if r["kind"] == "requirementOf"}
-    required -= {r["target"] for _, r in links if r["kind"] == "defaultImplementationOf"}
+    # A default that only a refining protocol gives leaves the requirement as it was.
+    required -= {r["target"] for _, r in links if r["kind"] == "defaultImplementationOf"
+                 and paths.get(r["source"]) == paths.get(r["target"])}
     entries = set()
     for graph in graphs:
         for symbol in graph["symbols"]:
