@@ -16,27 +16,30 @@ public enum PostResult: Sendable {
 /// ```
 ///
 /// Make it on the source's actor. Each accepted post is delivered there once, in each poster's
-/// order. A mailbox keeps no source, actor or author alive.
+/// order. A mailbox keeps no source, actor or author alive, except that a post holds the author that
+/// it names until it is delivered.
 public final class Mailbox<Value: Sendable>: @unchecked Sendable {
   // Invariant for Sendable: the first group is constant, and `deliver` runs only on the actor. The
   // second is guarded by this object's lock. The third is used only on the actor.
+
+  private struct Post {
+    let value: Value
+    let author: AnyAuthor?
+  }
 
   private let home: Home
   private let capacity: Int
   private let sourceLife: Lifetime
   /// Delivers some values, and says whether the source still lives.
-  private let deliver: (ArraySlice<Value>) -> Bool
+  private let deliver: (ArraySlice<Post>) -> Bool
 
-  private var posted: [Value] = []
+  private var posted: [Post] = []
   /// Accepted and not yet delivered. While it is not zero, a turn is queued or running.
   private var pendingCount = 0
   private var isClosed = false
   private var hasReportedFull = false
 
-  private var taken: ArraySlice<Value> = []
-
-  /// How many values one turn delivers before the actor's other work gets a chance.
-  private static var turnLength: Int { 512 }
+  private var taken: ArraySlice<Post> = []
 
   /// Makes a mailbox whose posts `source` sends.
   ///
@@ -74,17 +77,25 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
     self.capacity = capacity
     sourceLife = source.messenger.channel.lifetime
     let author = WeakAuthor(author)
-    self.deliver = { [weak source] values in
+    self.deliver = { [weak source] posts in
       guard let source else { return false }
       let author = author.object
-      for value in values { deliver(source, value, author) }
+      for post in posts { deliver(source, post.value, post.author ?? author) }
       return true
     }
   }
 
   /// Queues `value` for delivery. It can be called from any thread, and never waits for the actor.
   @discardableResult
-  public func post(_ value: Value) -> PostResult {
+  public func post(_ value: Value) -> PostResult { add(Post(value: value, author: nil)) }
+
+  /// Queues `value` for delivery by `author`, or by the mailbox's own author if that is nil.
+  @discardableResult @_disfavoredOverload
+  public func post(_ value: Value, as author: (any AnyObject & Sendable)?) -> PostResult {
+    add(Post(value: value, author: author.map(keepable)))
+  }
+
+  private func add(_ post: Post) -> PostResult {
     var needsTurn = false
     var isFirstRefusal = false
     let result: PostResult = withLock(self) {
@@ -93,7 +104,7 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
         isFirstRefusal = !exchange(&hasReportedFull, with: true)
         return .full
       }
-      posted.append(value)
+      posted.append(post)
       pendingCount += 1
       needsTurn = pendingCount == 1
       return .accepted
@@ -115,11 +126,11 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
 
   private func takeTurn() {
     if taken.isEmpty { taken = withLock(self, { exchange(&posted, with: []) })[...] }
-    let values = taken.prefix(Self.turnLength)
-    taken = values.count < taken.count ? taken.dropFirst(values.count) : []
-    guard deliver(values) else { return close() }
+    let posts = taken.prefix(Home.turnLength)
+    taken = posts.count < taken.count ? taken.dropFirst(posts.count) : []
+    guard deliver(posts) else { return close() }
     let hasMore = withLock(self) {
-      pendingCount -= values.count
+      pendingCount -= posts.count
       return pendingCount > 0
     }
     if hasMore { _ = queueTurn() }

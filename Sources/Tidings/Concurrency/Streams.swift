@@ -11,16 +11,36 @@ extension MessageSource where Message: Sendable {
   public func messages(
     buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded
   ) -> AsyncStream<Message> {
-    stream(policy, handle: ObservationHandle())
+    stream(policy, handle: ObservationHandle()) { message, _ in message }
+  }
+}
+
+extension MessageSource {
+  /// A stream of what `transform` makes of each message and its author.
+  ///
+  /// ```swift
+  /// let edits = title.messages(as: { update, author in Edit(update.new, isMine: author === me) })
+  /// ```
+  ///
+  /// `transform` runs as the message is sent, so neither the message nor the author has to be
+  /// `Sendable`. The stream ends as that of ``messages(buffering:)`` does.
+  @_disfavoredOverload
+  public func messages<Output: Sendable>(
+    buffering policy: AsyncStream<Output>.Continuation.BufferingPolicy = .unbounded,
+    as transform: @escaping (Message, AnyAuthor) -> Output
+  ) -> AsyncStream<Output> {
+    stream(policy, handle: ObservationHandle(), as: transform)
   }
 
-  fileprivate func stream(
-    _ policy: AsyncStream<Message>.Continuation.BufferingPolicy, handle: ObservationHandle
-  ) -> AsyncStream<Message> {
-    let (stream, continuation) = AsyncStream.makeStream(of: Message.self, bufferingPolicy: policy)
+  @inline(__always)
+  fileprivate func stream<Output: Sendable>(
+    _ policy: AsyncStream<Output>.Continuation.BufferingPolicy, handle: ObservationHandle,
+    as transform: @escaping (Message, AnyAuthor) -> Output
+  ) -> AsyncStream<Output> {
+    let (stream, continuation) = AsyncStream.makeStream(of: Output.self, bufferingPolicy: policy)
     continuation.onTermination = { _ in handle.cancel() }
     let feed = StreamFeed(continuation, keeping: ifFedByOthers)
-    messenger.add(handle, ownedBy: nil) { message, _ in feed.continuation.yield(message) }
+    messenger.add(handle, ownedBy: nil) { feed.continuation.yield(transform($0, $1)) }
     return stream
   }
 }
@@ -31,8 +51,20 @@ extension ObservableCache where Message: Sendable {
     buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded,
     includingLatest: Bool
   ) -> AsyncStream<Message> {
+    messages(buffering: policy, includingLatest: includingLatest) { message, _ in message }
+  }
+}
+
+extension ObservableCache {
+  /// A stream of what `transform` makes of each message and its author. If `includingLatest` is true,
+  /// it starts with the latest message, whose author is this source.
+  @_disfavoredOverload
+  public func messages<Output: Sendable>(
+    buffering policy: AsyncStream<Output>.Continuation.BufferingPolicy = .unbounded,
+    includingLatest: Bool, as transform: @escaping (Message, AnyAuthor) -> Output
+  ) -> AsyncStream<Output> {
     let handle = ObservationHandle()
-    let stream = stream(policy, handle: handle)
+    let stream = stream(policy, handle: handle, as: transform)
     if includingLatest { deliverLatest(to: handle) }
     return stream
   }

@@ -23,6 +23,9 @@ package final class Home: @unchecked Sendable {
   package let isMain: Bool
   private weak var otherActor: (any Actor)?
 
+  /// How many messages one turn handles before the actor's other work gets a chance.
+  static var turnLength: Int { 512 }
+
   package init(_ actor: any Actor) {
     identity = ObjectIdentifier(actor)
     isMain = actor === MainActor.shared
@@ -51,9 +54,18 @@ package final class Home: @unchecked Sendable {
   }
 
   /// Runs `work` on the actor, or `fallback` anywhere if the actor has died.
-  func perform(_ work: @Sendable () -> Void, orElse fallback: @Sendable () -> Void) async {
+  nonisolated(nonsending) func perform(
+    _ work: @Sendable () -> Void, orElse fallback: @Sendable () -> Void = {}
+  ) async {
     func run(on actor: isolated any Actor) { work() }
     if let actor { await run(on: actor) } else { fallback() }
+  }
+
+  /// Returns after what is queued on the actor now, such as a tracker's update.
+  nonisolated(nonsending) func waitForTurn() async {
+    await withCheckedContinuation { done in
+      if !enqueue({ done.resume() }) { done.resume() }
+    }
   }
 }
 
@@ -74,9 +86,12 @@ func assumingIsolation<Owner: Actor, First, Second>(
   return { unchecked(checkingIsolation(of: $0), $1, $2) }
 }
 
-private func checkingIsolation<Owner: Actor>(of actor: Owner) -> Owner {
+@discardableResult
+func checkingIsolation<Owner: Actor>(of actor: Owner, for method: String = "receive(with:)")
+  -> Owner
+{
   actor.preconditionIsolated(
-    "Tidings: receive(with:) got a message off its actor. Observe only sources that the actor "
+    "Tidings: \(method) got a message off its actor. Observe only sources that the actor "
       + "owns, or cross over with messages() or a Mailbox.")
   return actor
 }

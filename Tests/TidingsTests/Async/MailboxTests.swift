@@ -12,6 +12,21 @@ import Testing
     #expect(updates.messages == ["a"] && updates.names == ["ann"])
   }
 
+  @Test func postMayNameItsOwnAuthorAndHoldsItUntilDelivery() async {
+    let (source, ann) = (Messenger<Int>(), Person("ann"))
+    let mailbox = Mailbox(to: source, as: ann)
+    var (log, bob): ([String], Person?) = ([], Person("bob"))
+    weak let weakBob = bob
+    ann.observe(source) { log.append("\($0)\(name(of: $1))") }
+    let post = mailbox.post
+    mailbox.post(1, as: bob)
+    _ = post(2)
+    mailbox.post(3, as: nil)
+    bob = nil
+    await nextTurn()
+    #expect(log == ["1bob", "2ann", "3ann"] && weakBob == nil)
+  }
+
   @Test func fullMailboxRefusesAndReportsOnce() async {
     let source = Messenger<Int>()
     let (mailbox, heard) = (Mailbox(to: source, capacity: 2), Recorder(source))

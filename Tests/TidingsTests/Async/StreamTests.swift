@@ -27,6 +27,16 @@ import Testing
     #expect(await all(stream) == [Update(1, 1), Update(1, 2)])
   }
 
+  @Test func streamMayCarryWhatIsMadeOfMessagesAndAuthors() async {
+    let (cards, ann) = (VarList([Canary()]), Person("ann"))
+    let later = cards.messages(as: { "\($0.insertions.count)\(name(of: $1))" })
+    let whole = cards.messages(includingLatest: true) { "\($0.isReset)\(name(of: $1))" }
+    cards.append(contentsOf: [Canary(), Canary()], as: ann)
+    cards.stopBeingObserved()
+    #expect(await all(later) == ["2ann"])
+    #expect(await all(whole) == ["true-", "falseann"])
+  }
+
   @Test func streamKeepsATransformAliveUntilItsConsumerIsCancelled() async {
     var level: Var<Int>? = Var(1)
     weak let weakLevel = level
