@@ -11,7 +11,7 @@ extension Observer {
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation
   ) -> ObservationTransformer<Update<Value>> {
     let receiver = receiver
-    return ObservationTransformer { handle, handler in
+    return ObservationTransformer(of: nil) { handle, handler in
       let tracker = Tracker(on: isolation, read)
       tracker.add(handle, ownedBy: receiver) { update, author in
         withExtendedLifetime(tracker) { handler(update, author) }

@@ -14,45 +14,47 @@ public enum ThrottleMode: Sendable {
   case earliest
 }
 
-/// The state of one debounce or throttle. Its handler holds it, so when the observation ends, the
-/// held message and the alarm go with it (S3).
+/// What a debounce or a throttle was asked to do.
 @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
-final class RateLimiter<Message, Time: Clock> {
+struct RateLimit<Time: Clock> {
   enum Policy {
     case debounce(DebounceMode)
     case throttle(ThrottleMode)
   }
 
-  struct Settings {
-    let policy: Policy
-    let interval: Time.Duration
-    let tolerance: Time.Duration?
-    let clock: Time
-    let home: Home
+  let policy: Policy
+  let interval: Time.Duration
+  let tolerance: Time.Duration?
+  let clock: Time
+  let home: Home
+}
 
-    var step: Step<Message, Message> {
-      Step { next in interval > .zero ? RateLimiter(self, next: next).receive : next }
-    }
-  }
-
-  private let settings: Settings
+/// The state of one debounce or throttle. Its handler holds it, so when the observation ends, the
+/// held message and the alarm go with it (S3).
+@available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
+final class RateLimiter<Message, Time: Clock> {
+  private let settings: RateLimit<Time>
+  private let upstream: any Upstream
   private let next: Handler<Message>
-  /// The message that waits for the alarm. Its author is often the source, which holds the limiter,
-  /// so if the actor has died, the alarm breaks that cycle. Other threads only ever release it.
-  private let held = LockedSlot<(message: Message, author: AnyAuthor)>()
+  private let heldKind = HeldMessage<Message>.kind
+  /// The message that waits for the alarm. It keeps the source, which holds the limiter, so if the
+  /// actor has died, the alarm breaks that cycle. Other threads only ever release it.
+  private let held = LockedSlot<HeldMessage<Message>>()
   private var alarm: Alarm?
   private var alarmDeadline: Time.Instant?
   /// When a debounce's quiet interval ends. Moving this, and not the alarm, keeps a burst cheap.
   private var quietDeadline: Time.Instant?
 
-  private init(_ settings: Settings, next: @escaping Handler<Message>) {
+  init(_ settings: RateLimit<Time>, after upstream: any Upstream, next: @escaping Handler<Message>)
+  {
     self.settings = settings
+    self.upstream = upstream
     self.next = next
   }
 
   private var intervalEnd: Time.Instant { settings.clock.now.advanced(by: settings.interval) }
 
-  private func receive(_ message: Message, from author: AnyAuthor) {
+  func receive(_ message: Message, from author: AnyAuthor) {
     switch settings.policy {
     case .debounce(let mode):
       let deadline = intervalEnd
@@ -68,19 +70,27 @@ final class RateLimiter<Message, Time: Clock> {
 
   private func ring() {
     alarm = nil
-    switch settings.policy {
-    case .debounce:
-      if let quietDeadline, quietDeadline != alarmDeadline, settings.clock.now < quietDeadline {
-        return setAlarm(at: quietDeadline)
-      }
-      if let held = held.take() { next(held.message, held.author) }
-    case .throttle:
-      if let held = held.take() { openWindow(with: held.message, from: held.author) }
+    if let quietDeadline, quietDeadline != alarmDeadline, settings.clock.now < quietDeadline {
+      return setAlarm(at: quietDeadline)
     }
+    flush()
+  }
+
+  /// Passes on the held message, if there is one.
+  func flush() {
+    guard let held = held.take() else { return }
+    alarm = nil
+    let (message, author) = (held.message, held.author ?? upstream.author)
+    switch settings.policy {
+    case .debounce: next(message, author)
+    case .throttle: openWindow(with: message, from: author)
+    }
+    extendLifetime(held)
   }
 
   private func hold(_ message: Message, from author: AnyAuthor) {
-    held.replace(with: (message, keepable(author)))
+    if let earlier = held.value { return earlier.add(message, from: author) }
+    held.replace(with: heldKind.init(message, from: author, keeping: upstream.keep()))
     if !settings.home.isAlive { _ = held.take() }
   }
 

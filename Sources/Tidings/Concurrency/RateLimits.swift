@@ -2,30 +2,46 @@
 extension MessageSource {
   /// A source that sends a message once `interval` has passed without another.
   ///
-  /// It sends on the caller's actor. An interval of zero or less means no delay.
+  /// It sends on the caller's actor. An interval of zero or less means no delay. If the
+  /// messages are ``MergingMessage``s, it sends one that stands for all that it held back.
   public func debounce<Time: Clock>(
     for interval: Time.Duration, mode: DebounceMode = .delayedFirst,
     tolerance: Time.Duration? = nil, clock: Time = ContinuousClock(),
     isolation: isolated any Actor = #isolation
   ) -> TransformSource<Self, Message> {
-    let settings = RateLimiter<Message, Time>.Settings(
-      policy: .debounce(mode), interval: interval, tolerance: tolerance, clock: clock,
-      home: Home(isolation))
-    return TransformSource(self, step: settings.step)
+    limited(
+      by: RateLimit(
+        policy: .debounce(mode), interval: interval, tolerance: tolerance, clock: clock,
+        home: Home(isolation)))
   }
 
   /// A source that sends at most one message in each `interval`.
   ///
   /// When idle it sends at once and opens a window, at whose end it sends the message it held, on
-  /// the caller's actor. An interval of zero or less means no delay.
+  /// the caller's actor. An interval of zero or less means no delay. In mode `.latest`, it merges the
+  /// ``MergingMessage``s that it holds back.
   public func throttle<Time: Clock>(
     for interval: Time.Duration, mode: ThrottleMode = .latest, clock: Time = ContinuousClock(),
     isolation: isolated any Actor = #isolation
   ) -> TransformSource<Self, Message> {
-    let settings = RateLimiter<Message, Time>.Settings(
-      policy: .throttle(mode), interval: interval, tolerance: nil, clock: clock,
-      home: Home(isolation))
-    return TransformSource(self, step: settings.step)
+    limited(
+      by: RateLimit(
+        policy: .throttle(mode), interval: interval, tolerance: nil, clock: clock,
+        home: Home(isolation)))
+  }
+
+  private func limited<Time: Clock>(by limit: RateLimit<Time>) -> TransformSource<Self, Message> {
+    guard limit.interval > .zero else { return TransformSource(self, step: Step { next in next }) }
+    let shared = SharedLimit(on: limit.home)
+    let step = Step<Message, Message> { next in
+      let limiter = RateLimiter(limit, after: shared, next: next)
+      shared.flushLimiter = { [weak limiter] in limiter?.flush() }
+      return limiter.receive
+    }
+    let source = TransformSource(self, step: step)
+    shared.origin = { [weak source] in source?.origin }
+    source.channel.conduit?.didAdd = shared.add
+    return source
   }
 }
 
@@ -38,10 +54,9 @@ extension ObservationTransformer {
     isolation: isolated any Actor = #isolation
   ) -> ObservationTransformer {
     limited(
-      RateLimiter<Message, Time>.Settings(
+      by: RateLimit(
         policy: .debounce(mode), interval: interval, tolerance: tolerance, clock: clock,
-        home: Home(isolation)
-      ).step)
+        home: Home(isolation)))
   }
 
   /// Receives each message that is followed by `interval` of quiet.
@@ -70,10 +85,9 @@ extension ObservationTransformer {
     isolation: isolated any Actor = #isolation
   ) -> ObservationTransformer {
     limited(
-      RateLimiter<Message, Time>.Settings(
+      by: RateLimit(
         policy: .throttle(mode), interval: interval, tolerance: nil, clock: clock,
-        home: Home(isolation)
-      ).step)
+        home: Home(isolation)))
   }
 
   /// Receives at most one message in each `interval`.
@@ -94,10 +108,15 @@ extension ObservationTransformer {
     throttle(for: interval, mode: mode, clock: clock).receive(handler)
   }
 
-  /// Appends a step that delivers later, by when the observation may be paused or over.
-  private func limited(_ step: Step<Message, Message>) -> ObservationTransformer {
-    ObservationTransformer { handle, next in
-      appending(step).filter { _ in handle.isReceiving }.begin(handle, next)
+  private func limited<Time: Clock>(by limit: RateLimit<Time>) -> ObservationTransformer {
+    guard limit.interval > .zero else { return self }
+    return ObservationTransformer(of: source) { handle, next in
+      let limiter = RateLimiter(limit, after: WeakSource(source, observedBy: handle)) {
+        // By now the observation may be paused or over.
+        if handle.isReceiving { next($0, $1) }
+      }
+      begin(handle, limiter.receive)
+      handle.onFlush(of: limiter, on: limit.home) { $0.flush() }
     }
   }
 }

@@ -20,10 +20,9 @@ package final class Channel {
   /// The last transaction in which a delivery of this channel made something wait.
   private var lastBusy: UInt64 = 0
 
-  // A source that others feed has one of these two. They are called only while it lives.
+  // A source that others feed has one of these two. They are used only while it lives.
 
-  /// Gives the channel whose messages this one passes on.
-  var origin: (() -> Channel?)?
+  var conduit: (any Conduit)?
   /// Brings a computed source up to date, so that nothing from before reaches a new observer (D3).
   var prepare: (() -> Void)?
 
@@ -52,10 +51,10 @@ package final class Channel {
   /// `now`, for other modules. If they could see that, each send would check its access at run time.
   package var moment: UInt64 { now }
 
-  var isFedByOthers: Bool { origin != nil || prepare != nil }
+  var isFedByOthers: Bool { conduit != nil || prepare != nil }
 
   /// This channel, and those that feed it, nearest first.
-  var withOrigins: some Sequence<Channel> { sequence(first: self) { $0.origin?() } }
+  var withOrigins: some Sequence<Channel> { sequence(first: self) { $0.conduit?.origin } }
 
   // MARK: Observing
 
@@ -72,6 +71,9 @@ package final class Channel {
     advance(past: earliest)
     handle.record.begin(
       at: now, in: observations, ownedBy: receiver?.observations, calling: handler)
+    if let conduit, !handler.isTimed {
+      for channel in withOrigins { channel.conduit?.didAdd?(handle, conduit.source) }
+    }
     transaction?.releaseHold()
     withExtendedLifetime((handle, receiver)) {}
   }
@@ -84,7 +86,7 @@ package final class Channel {
 
   /// Sets the messages so far apart from those to come, here and in all that feed this channel.
   private func advance(past earliest: UInt64) {
-    guard origin != nil else {
+    guard conduit != nil else {
       prepare?()
       return (now, lastWaiting) = (max(now, earliest) + 1, nil)
     }

@@ -11,12 +11,14 @@ public struct Diagnostic: Sendable, CustomStringConvertible {
     public static let cycle: Kind = Kind(description: "cycle")
     /// The observed source died on the spot. Reported in debug builds.
     public static let temporarySource: Kind = Kind(description: "temporarySource")
-    /// A mailbox refused a post for lack of room.
+    /// A mailbox refused a post, or a `.serial` task a message, for lack of room.
     public static let mailboxFull: Kind = Kind(description: "mailboxFull")
     /// A value was read in a way that can't follow its changes. Reported in debug builds.
     public static let untrackedRead: Kind = Kind(description: "untrackedRead")
     /// Part of a model can't be saved or followed, so a feed or a file lacks it.
     public static let unsavable: Kind = Kind(description: "unsavable")
+    /// A task's handler or an observed sequence threw an error.
+    public static let unhandledError: Kind = Kind(description: "unhandledError")
   }
 
   /// What went wrong.

@@ -9,6 +9,9 @@ public protocol MergingMessage {
   mutating func merge(_ later: Self)
 }
 
+/// A message whose merge takes time in proportion to both sides, so that many need a `MergeStack`.
+package protocol MergesInPairs: MergingMessage {}
+
 /// Gathers messages into one. A merge may take time in proportion to both messages, so it merges
 /// runs of equal length, which takes n log n for n messages.
 package struct MergeStack<Message: MergingMessage> {

@@ -38,6 +38,19 @@ public final class ObservationHandle: @unchecked Sendable {
     }
   }
 
+  /// Delivers now what the observation's rate limits hold, and returns when its tasks are done.
+  ///
+  /// ```swift
+  /// let autosave = observe(text).debounce(for: .seconds(2)).task(.serial) { _ in try await save() }
+  /// await autosave.flush()  // Before quitting.
+  /// ```
+  ///
+  /// It can be called from any actor, and goes on waiting if its caller is cancelled. A task of this
+  /// observation that calls it waits neither for itself nor for the messages in line behind it.
+  public nonisolated(nonsending) func flush() async {
+    for flush in flushes { await flush() }
+  }
+
   package var hasRun: Bool { withExtendedLifetime(self) { record.runs.hasRun } }
   package var isReceiving: Bool { withExtendedLifetime(self) { record.flags.value == 0 } }
 
@@ -57,22 +70,42 @@ public final class ObservationHandle: @unchecked Sendable {
   // MARK: Hooks
 
   /// Never changed once it is attached, so it can be read outside the lock.
-  private final class Hooks {
+  private final class Hooks: Attachment {
     var onResume: (@Sendable () -> Void)?
     var afterRun: [() -> Void] = []
+    var kept: [AnyObject] = []
+    var flushes: [Flush] = []
   }
 
-  private var hooks: Hooks? { withExtendedLifetime(self) { record.attachment as? Hooks } }
+  private var hooks: Hooks? { withExtendedLifetime(self) { record.attachment.map(knownObject) } }
 
   private func updateHooks(_ update: (Hooks) -> Void) {
-    let old = hooks
-    let new = Hooks()
-    new.onResume = old?.onResume
-    new.afterRun = old?.afterRun ?? []
+    let (old, new) = (hooks, Hooks())
+    if let old {
+      (new.onResume, new.afterRun) = (old.onResume, old.afterRun)
+      (new.kept, new.flushes) = (old.kept, old.flushes)
+    }
     update(new)
+    // Tasks that were cancelled may still be running, and a flush waits for those too.
+    if !new.flushes.isEmpty {
+      let heir = Hooks()
+      heir.flushes = new.flushes
+      new.heir = heir
+    }
     record.attachment = new
     withExtendedLifetime((self, old)) {}
   }
+
+  /// What finishes the work that one step keeps for later. It must hold that step weakly.
+  typealias Flush = nonisolated(nonsending) @Sendable () async -> Void
+
+  /// In the order in which a message passes the steps.
+  private var flushes: [Flush] { hooks?.flushes ?? [] }
+
+  func onFlush(_ flush: @escaping Flush) { updateHooks { $0.flushes.append(flush) } }
+
+  /// Holds `object` until the observation ends.
+  func keep(_ object: AnyObject) { updateHooks { $0.kept.append(object) } }
 
   /// Calls `action`, on the resuming thread, whenever the observation starts receiving again.
   package func onResume(_ action: @escaping @Sendable () -> Void) {

@@ -50,7 +50,7 @@ public struct ListChange<Element> {
 
 extension ListChange: Sendable where Element: Sendable {}
 
-extension ListChange: MergingMessage {
+extension ListChange: MergingMessage, MergesInPairs {
   /// Makes this change lead on to the list after `later`. An element that was removed and then
   /// inserted becomes a move or an update, or drops out.
   public mutating func merge(_ later: ListChange) {

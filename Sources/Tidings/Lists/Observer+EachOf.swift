@@ -46,7 +46,7 @@ extension Observer {
   func observeEach<List: ListSource, Source: MessageSource>(
     of list: List, source: @escaping (List.Element) -> Source
   ) -> ObservationTransformer<(element: List.Element, message: Source.Message)> {
-    ObservationTransformer { [receiver] handle, handler in
+    ObservationTransformer(of: list) { [receiver] handle, handler in
       Membership(handle, source: source) { handler(($0, $1), $2) }.start(
         on: list, ownedBy: receiver)
     }

@@ -66,7 +66,7 @@ extension ObservationTransformer where Message: Equatable {
 
   /// Leaves out each message that equals the one before it.
   public func removeDuplicates() -> ObservationTransformer {
-    ObservationTransformer { handle, next in
+    ObservationTransformer(of: source) { handle, next in
       filter(Predicates.differsFromPrevious()).begin(handle, next)
     }
   }

@@ -10,15 +10,22 @@ public struct ObservationTransformer<Message> {
   /// Begins the observation, with the handler for the chain's output.
   @usableFromInline let begin: (ObservationHandle, @escaping Handler<Message>) -> Void
 
+  /// What is observed, or nil if the observation makes and owns its source.
+  @usableFromInline let source: (any MessageSource)?
+
   @inlinable @inline(__always)
-  package init(begin: @escaping (ObservationHandle, @escaping Handler<Message>) -> Void) {
+  package init(
+    of source: (any MessageSource)?,
+    begin: @escaping (ObservationHandle, @escaping Handler<Message>) -> Void
+  ) {
+    self.source = source
     self.begin = begin
   }
 
   @inlinable @inline(__always)
   func appending<Output>(_ step: Step<Message, Output>) -> ObservationTransformer<Output> {
     let begin = begin
-    return ObservationTransformer<Output> { handle, next in begin(handle, step.connect(next)) }
+    return ObservationTransformer<Output>(of: source) { begin($0, step.connect($1)) }
   }
 
   /// Begins observing, and calls `handler` with each message.
@@ -119,7 +126,7 @@ extension Observer {
   ) -> ObservationTransformer<Source.Message> {
     reportIfTemporary(&source)
     let (source, receiver) = (consume source, receiver)
-    return ObservationTransformer { handle, handler in
+    return ObservationTransformer(of: source) { handle, handler in
       source.messenger.add(handle, ownedBy: receiver, handler: handler)
     }
   }
@@ -132,7 +139,7 @@ extension Observer {
     reportIfTemporary(&cache)
     let cache = consume cache
     let chain = observe(cache)
-    return ObservationTransformer { handle, handler in
+    return ObservationTransformer(of: cache) { handle, handler in
       chain.begin(handle, handler)
       if includingLatest { cache.deliverLatest(to: handle) }
     }

@@ -10,6 +10,19 @@ final class Relay<Input, Output> {
     init(_ channel: Channel) { self.channel = channel }
   }
 
+  private final class Link<Source: Messenger<Output>>: Conduit {
+    private let target: Borrowed<Source>
+    private let findOrigin: (Source) -> Messenger<Input>?
+
+    init(into source: Source, origin: @escaping (Source) -> Messenger<Input>?) {
+      (target, findOrigin) = (Borrowed(source), origin)
+    }
+
+    var origin: Channel? { findOrigin(target.object)?.channel }
+    var source: any MessageSource { target.object }
+    var didAdd: ((ObservationHandle, any MessageSource) -> Void)?
+  }
+
   private let step: Step<Input, Output>
   private let outlet: Outlet
   private let keepsMoment: Bool
@@ -26,8 +39,7 @@ final class Relay<Input, Output> {
     self.step = step
     self.keepsMoment = keepsMoment
     outlet = Outlet(source.channel)
-    let borrowed = Borrowed(source)
-    source.channel.origin = { origin(borrowed.object)?.channel }
+    source.channel.conduit = Link(into: source, origin: origin)
     connect(to: origin(source))
   }
 

@@ -7,6 +7,9 @@ enum ObservationHandler<Message> {
   case authored((Message, AnyObject) -> Void)
   /// Also takes the moment at which the message was sent.
   case timed((Message, AnyObject, UInt64) -> Void)
+
+  /// Only the library's own plumbing takes the moment.
+  var isTimed: Bool { if case .timed = self { true } else { false } }
 }
 
 /// The place of one `ObservationHandler`'s closure. A send calls the closure where it lies, and so

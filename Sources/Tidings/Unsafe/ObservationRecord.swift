@@ -44,8 +44,8 @@ struct ObservationRecord: Equatable {
     var receiver: ReceiverList?
     /// Chains the records that ended during a delivery. Guarded by the source's lock.
     var nextEnded: ObservationRecord?
-    /// Released together with the handler. Guarded by the source's lock.
-    var attachment: AnyObject?
+    /// Guarded by the source's lock.
+    var attachment: Attachment?
   }
 
   enum Flag {
@@ -93,9 +93,9 @@ struct ObservationRecord: Equatable {
 
   var isActive: Bool { flags.value & Flag.ended == 0 }
 
-  /// An object that is released when the observation ends. Setting it after that does nothing, and
-  /// whoever replaces it holds the old one, so that nothing is released under the lock.
-  var attachment: AnyObject? {
+  /// Setting it does nothing once the observation has ended. Whoever replaces it holds the old one, so
+  /// that nothing is released under the lock.
+  var attachment: Attachment? {
     get { fields.pointee.source?.locked { fields.pointee.attachment } }
     nonmutating set {
       fields.pointee.source?.locked {
@@ -131,4 +131,10 @@ struct ObservationRecord: Equatable {
     handler.release()
     holder.release()
   }
+}
+
+/// An object that an observation holds until it ends.
+class Attachment {
+  /// What takes its place then.
+  final var heir: Attachment?
 }

@@ -41,12 +41,12 @@ struct SourceList: RecordList {
   }
 
   func remove(_ record: ObservationRecord) {
-    var attachment: AnyObject?
+    var attachment: Attachment?
     let isUnlinked = locked {
       guard record.fields.pointee.isInSource else { return false }
       record.fields.pointee.isInSource = false
       attachment = record.fields.pointee.attachment
-      record.fields.pointee.attachment = nil
+      record.fields.pointee.attachment = attachment?.heir
       discount()
       if state.insert(State.edited) & State.delivering != 0 {
         if head.pointee.count == 0 { state.remove(State.observed) }

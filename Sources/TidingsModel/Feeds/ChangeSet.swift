@@ -60,7 +60,7 @@ public struct ChangeSet {
   }
 }
 
-extension ChangeSet: MergingMessage {
+extension ChangeSet: MergingMessage, MergesInPairs {
   /// Adds the edits of `later`. If the two reasons differ, the reason becomes `.edit`.
   public mutating func merge(_ later: ChangeSet) {
     var added = later.edits[...]
