@@ -1,0 +1,129 @@
+/// Runs one observation's asynchronous handler for its messages, on one actor (S4).
+///
+/// Invariant for Sendable: the schedule is guarded by this object's lock. A message is either
+/// `Sendable`, or comes from the actor that runs it. The source is kept in its own domain.
+final class TaskRunner: @unchecked Sendable {
+  /// The observation's handler holds it, so however that ends, the tasks are cancelled.
+  private final class Lease {
+    let runner: TaskRunner
+
+    init(of runner: TaskRunner) { self.runner = runner }
+
+    deinit { runner.end() }
+  }
+
+  private let handle: ObservationHandle
+  private let source: WeakSource
+  private let home: Home
+  /// The source's actor, if it has one. It is the same object as `home` if the actor is.
+  private let sourceHome: Home?
+  private let messageType: Any.Type
+  private var schedule: TaskSchedule
+
+  /// Begins the observation of `chain`, whose source belongs to `sourceActor`.
+  static func observe<Message>(
+    _ chain: ObservationTransformer<Message>, from sourceActor: (any Actor)?, policy: TaskPolicy,
+    on actor: any Actor, handle: ObservationHandle, makeRun: @escaping (Message) -> TaskRun
+  ) {
+    let runner = TaskRunner(chain, from: sourceActor, policy: policy, on: actor, handle: handle)
+    let lease = Lease(of: runner)
+    chain.begin(handle) { message, _ in lease.runner.receive(makeRun(message)) }
+    handle.onFlush { [weak runner] in await runner?.flush() }
+  }
+
+  private init<Message>(
+    _ chain: ObservationTransformer<Message>, from sourceActor: (any Actor)?, policy: TaskPolicy,
+    on actor: any Actor, handle: ObservationHandle
+  ) {
+    (self.handle, source) = (handle, WeakSource(chain.source, observedBy: handle))
+    home = Home(actor)
+    sourceHome = sourceActor === actor ? home : sourceActor.map(Home.init)
+    (messageType, schedule) = (Message.self, TaskSchedule(policy))
+  }
+
+  private func receive(_ run: TaskRun) {
+    guard home.isAlive else { return handle.cancel() }
+    let consequences = withLock(self) { schedule.add(run, start: start) }
+    if consequences.isFirstRefusal {
+      Diagnostics.report(
+        .mailboxFull,
+        "a .serial task for messages of type \(messageType) dropped one, because too many are "
+          + "waiting. Put a rate limit before it, or raise the limit with .serial(capacity:).")
+    }
+    consequences.carryOut()
+  }
+
+  private func end() { withLock(self) { schedule.endAll() }.carryOut() }
+
+  private nonisolated(nonsending) func flush() async {
+    await (sourceHome ?? home).waitForTurn()
+    let caller = TaskRun.current
+    await withCheckedContinuation { waiter in
+      withLock(self) { schedule.flush(resuming: waiter, from: caller) }.carryOut()
+    }
+  }
+
+  // MARK: Running
+
+  private func start(_ worker: Int) -> Task<Void, Never> {
+    let kept = LockedSlot(source.keep())
+    guard home.isMain else {
+      // This task isn't the actor's, and so holds it only for each run.
+      return Task { while await self.runNextIfAlive(as: worker, keeping: kept) {} }
+    }
+    return Task { @MainActor in
+      var count = 0
+      while await self.runNext(as: worker, keeping: kept, on: MainActor.shared) {
+        count += 1
+        if count.isMultiple(of: Home.turnLength) { await Task.yield() }
+      }
+    }
+  }
+
+  private func runNextIfAlive(as worker: Int, keeping kept: LockedSlot<AnyObject>) async
+    -> Bool
+  {
+    if let actor = home.actor { return await runNext(as: worker, keeping: kept, on: actor) }
+    handle.cancel()
+    end()
+    return end(nil, by: worker, keeping: kept)
+  }
+
+  /// Returns whether the worker has another message to run.
+  private func runNext(
+    as worker: Int, keeping kept: LockedSlot<AnyObject>, on actor: isolated any Actor
+  ) async -> Bool {
+    // The lease outlasts the observation if that ends in the middle of a delivery.
+    if !handle.isActive { end() }
+    let run = withLock(self) { schedule.beginRun() }
+    if let run {
+      do {
+        try await TaskRun.$current.withValue(run) { try await run.perform(on: actor) }
+      } catch {
+        Diagnostics.reportUnlessCancelled(
+          error, from: "a task for a message of type \(messageType)",
+          advice: "The observation goes on. Catch the error in the handler.")
+      }
+      // Lets a recorder sample the handler's work.
+      if sourceHome === home { handle.run {} }
+    }
+    return end(run, by: worker, keeping: kept)
+  }
+
+  private func end(_ run: TaskRun?, by worker: Int, keeping kept: LockedSlot<AnyObject>) -> Bool {
+    guard let consequences = withLock(self, { schedule.end(run, by: worker) }) else { return true }
+    if sourceHome === home || sourceHome?.enqueue({ _ = kept.take() }) != true { _ = kept.take() }
+    consequences.carryOut()
+    return false
+  }
+}
+
+extension Diagnostics {
+  /// Reports an error that ended the current task's work, unless it only tells of cancellation.
+  static func reportUnlessCancelled(_ error: any Error, from thrower: String, advice: String) {
+    // Foundation's networking has an error of its own for that, which is `URLError.cancelled`.
+    let isCancelledRequest = error._domain == "NSURLErrorDomain" && error._code == -999
+    if error is CancellationError || isCancelledRequest && Task.isCancelled { return }
+    report(.unhandledError, "\(thrower) threw \(type(of: error)): \(error). \(advice)")
+  }
+}

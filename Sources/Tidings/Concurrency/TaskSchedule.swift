@@ -1,0 +1,125 @@
+/// One message for an asynchronous handler, from when it is sent until its run is over.
+///
+/// Invariant for Sendable: the schedule's lock guards its link, and the task that takes it from there
+/// has the rest to itself. Other tasks only use its identity.
+class TaskRun: Link, @unchecked Sendable {
+  /// The run that the current task belongs to. Tasks that a handler starts inherit it.
+  @TaskLocal static var current: TaskRun?
+
+  /// Calls the handler, and lets go of it and of the message.
+  nonisolated(nonsending) func perform(on actor: any Actor) async throws {}
+}
+
+/// Decides which of an observation's messages run and when (S4), and when a flush is over (S6).
+///
+/// It is changed under a lock, so it only decides. What has to be cancelled, resumed or released, it
+/// returns as `Consequences`. A *worker* is one task: under `.serial` it works off all waiting messages,
+/// and otherwise it takes one.
+struct TaskSchedule {
+  typealias Waiter = CheckedContinuation<Void, Never>
+
+  struct Consequences {
+    fileprivate var cancelled: [Task<Void, Never>] = []
+    fileprivate var resumed: [Waiter] = []
+    fileprivate var dropped: [TaskRun] = []
+    fileprivate(set) var isFirstRefusal = false
+
+    consuming func carryOut() {
+      for task in cancelled { task.cancel() }
+      for waiter in resumed { waiter.resume() }
+    }
+  }
+
+  private let policy: TaskPolicy
+  private var waiting = LinkedList<TaskRun>()
+  private var waitingCount = 0
+  private var workers: [Int: Task<Void, Never>] = [:]
+  private var lastWorker = 0
+  private var hasEnded = false
+  private var hasRefused = false
+
+  /// The flushes that were called from outside, and those called from the runs in `flushing`.
+  private var outerFlushes: [Waiter] = []
+  private var innerFlushes: [Waiter] = []
+  private var flushing: Set<ObjectIdentifier> = []
+  private var running: Set<ObjectIdentifier> = []
+
+  init(_ policy: TaskPolicy) { self.policy = policy }
+
+  /// Takes a message in. `start` makes the task for a new worker, if one is needed.
+  mutating func add(_ run: TaskRun, start: (_ worker: Int) -> Task<Void, Never>) -> Consequences {
+    var consequences = Consequences()
+    var needsWorker = true
+    switch policy.kind {
+    case _ where hasEnded, .ignoringWhileBusy where !workers.isEmpty:
+      return consequences
+    case .serial where waitingCount >= policy.capacity:
+      return Consequences(isFirstRefusal: !exchange(&hasRefused, with: true))
+    case .serial:
+      needsWorker = workers.isEmpty
+    case .latest where waitingCount > 0:
+      (consequences.dropped, needsWorker) = (takeAll(), false)
+    case .latest:
+      consequences.cancelled = workers[lastWorker].map { [$0] } ?? []
+    case .ignoringWhileBusy, .concurrent:
+      break
+    }
+    waiting.append(run)
+    waitingCount += 1
+    if needsWorker {
+      lastWorker += 1
+      workers[lastWorker] = start(lastWorker)
+    }
+    return consequences
+  }
+
+  /// The oldest waiting message. Workers may reach their actor in any order, so none has its own.
+  mutating func beginRun() -> TaskRun? {
+    guard let run = waiting.remove(after: nil) else { return nil }
+    waitingCount -= 1
+    running.insert(ObjectIdentifier(run))
+    return run
+  }
+
+  /// Returns nil if `worker` has to go on with another message.
+  mutating func end(_ run: TaskRun?, by worker: Int) -> Consequences? {
+    if let run {
+      running.remove(ObjectIdentifier(run))
+      flushing.remove(ObjectIdentifier(run))
+    }
+    if policy.kind == .serial && waitingCount > 0 { return nil }
+    workers[worker] = nil
+    // A flood leaves no large tables behind.
+    if workers.isEmpty && workers.capacity > 64 { (workers, running) = ([:], []) }
+    return endFlushes()
+  }
+
+  /// Drops what waits, and cancels what runs.
+  mutating func endAll() -> Consequences {
+    if exchange(&hasEnded, with: true) { return Consequences() }
+    return Consequences(cancelled: Array(workers.values), dropped: takeAll())
+  }
+
+  private mutating func takeAll() -> [TaskRun] {
+    (0..<exchange(&waitingCount, with: 0)).compactMap { _ in waiting.remove(after: nil) }
+  }
+
+  /// Has `waiter` resumed when all runs are over. If it was called from a run, those that are waiting
+  /// for a flush themselves don't count, or none of them would ever end.
+  mutating func flush(resuming waiter: Waiter, from caller: TaskRun?) -> Consequences {
+    if let caller = caller.map(ObjectIdentifier.init), running.contains(caller) {
+      flushing.insert(caller)
+      innerFlushes.append(waiter)
+    } else {
+      outerFlushes.append(waiter)
+    }
+    return endFlushes()
+  }
+
+  private mutating func endFlushes() -> Consequences {
+    guard flushing.count == workers.count else { return Consequences() }
+    flushing = []
+    let outer = workers.isEmpty ? exchange(&outerFlushes, with: []) : []
+    return Consequences(resumed: exchange(&innerFlushes, with: []) + outer)
+  }
+}
