@@ -54,7 +54,8 @@ let package = Package(
 
     .target(name: "HeapProbe", path: "Tests/HeapProbe"),
     .executableTarget(
-      name: "Benchmarks", dependencies: ["TidingsBridge", "TidingsJSON", "HeapProbe"],
+      name: "Benchmarks",
+      dependencies: ["TidingsBridge", "TidingsJSON", "TidingsTesting", "HeapProbe"],
       path: "Tests/Benchmarks"),
   ],
   swiftLanguageModes: [.v6]

@@ -19,6 +19,7 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
     if #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) { await benchmarkTracking() }
   },
   "crossing": benchmarkCrossing,
+  "tasks": benchmarkTasks,
   "list-edits": benchmarkListEdits,
   "list-queries": benchmarkListQueries,
   "list-scaling": benchmarkListScaling,
