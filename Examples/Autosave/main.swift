@@ -1,5 +1,5 @@
-// A main-actor document is saved by a background actor once typing pauses. Edits from a server
-// arrive through a mailbox, and are not sent back. Usage: swift run Autosave [file.json]
+// A main-actor document is saved by a background actor once typing pauses, and before quitting. Edits
+// from a server arrive through a mailbox, and are not sent back. Usage: swift run Autosave [file.json]
 
 import Foundation
 import TidingsJSON
@@ -35,12 +35,12 @@ final class Document: VarContainer, Observer {
     return Mailbox(setting: text, as: server)
   }
 
-  /// The document as JSON, each time it has been left alone for a moment.
+  /// Saves the document each time it has been left alone for a second, and when the result is flushed.
   @available(macOS 13, iOS 16, tvOS 16, watchOS 9, *)
-  func snapshots() -> AsyncStream<Result<Data, any Error>> {
-    text.debounce(for: .milliseconds(100))
-      .compactMap { [weak self] _ in self.map { document in Result { try document.jsonData() } } }
-      .messages(buffering: .bufferingNewest(1))
+  func autosave(to disk: Disk) -> ObservationHandle {
+    observe(text).debounce(for: .seconds(1)).task(.serial, with: self) { me, _ in
+      try await disk.save(me.jsonData())
+    }
   }
 }
 
@@ -50,20 +50,15 @@ if #available(macOS 13, iOS 16, tvOS 16, watchOS 9, *) {
     ?? FileManager.default.temporaryDirectory.appendingPathComponent("tidings-autosave.json")
   let (document, server, disk) = (Document(), Server(), Disk(file: file))
   let inbox = document.connect(to: server)
-  let snapshots = document.snapshots()
-
-  let saving = Task.detached {
-    var saves = 0
-    for await json in snapshots {
-      try await disk.save(json.get())
-      saves += 1
-      // The demonstration: a remote edit follows the first save, and the second save ends it.
-      if saves == 1 { server.push("Dear all, welcome!", to: inbox) } else { break }
-    }
-  }
+  let autosave = document.autosave(to: disk)
 
   for typed in ["D", "Dear", "Dear all"] { document.text <- typed }
-  try await saving.value
+  await autosave.flush()  // The user chose Save.
+
+  let edits = document.text.new().messages()
+  server.push("Dear all, welcome!", to: inbox)
+  for await _ in edits { break }
+  await autosave.flush()  // The user quits.
 } else {
   print("Debouncing needs macOS 13 or iOS 16.")
 }
