@@ -48,8 +48,8 @@ struct Row: Identifiable, Equatable {
   withExtendedLifetime(sorted) {}
 }
 
-try MainActor.assumeIsolated(run)
-MainActor.assumeIsolated { showRows(on: Screen()) }
+try run()
+showRows(on: Screen())
 
 final class Item: IdentifiedContainer {
   let id: Int
@@ -71,4 +71,31 @@ final class Basket: VarContainer {
   withExtendedLifetime(feed) {}
 }
 
-try MainActor.assumeIsolated { try sync(on: Screen()) }
+try sync(on: Screen())
+
+actor Archive {
+  var lines: [String] = []
+
+  func add(_ line: String) { lines.append(line) }
+}
+
+@MainActor func work(on screen: Screen) async {
+  let (query, archive) = (Var(""), Archive())
+  let searching = screen.observe(query).new().task(.latest, with: screen) { me, query in
+    me.text = query
+  }
+  let saving = screen.observe(query).new().task(.serial, with: archive) { $0.add($1) }
+  for typed in ["a", "ab"] { query <- typed }
+  await searching.flush()
+  await saving.flush()
+  print(screen.text, await archive.lines)  // Prints: ab ["a", "ab"]
+
+  let (lines, wire) = AsyncStream.makeStream(of: String.self)
+  let changes = query.new().messages()
+  screen.observe(sequence: lines) { query <- $0 }
+  wire.yield("abc")
+  for await text in changes.prefix(1) { print(text) }  // Prints: abc
+  withExtendedLifetime(screen) {}
+}
+
+await work(on: Screen())
