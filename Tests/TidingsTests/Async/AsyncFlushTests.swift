@@ -3,6 +3,7 @@ import Testing
 
 /// S6.
 @MainActor @Suite struct AsyncFlushTests {
+  /// A handler that uses the suite holds this observer, so its test has to stop it.
   let ann = Person("ann")
   let source = Messenger<Int>()
   let events = Events()
@@ -30,6 +31,7 @@ import Testing
 
   @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func flushedThrottleOpensANewWindow() async {
+    defer { ann.stopObserving() }
     let clock = ManualClock()
     let handle = ann.observe(source).throttle(for: .seconds(4), clock: clock) {
       events.add("\($0)")
@@ -46,6 +48,7 @@ import Testing
 
   @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func flushTakesInWhatWasAlreadyQueuedOnTheActor() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).debounce(for: .seconds(1), clock: ManualClock()) {
       events.add("\($0)")
     }
@@ -56,6 +59,7 @@ import Testing
 
   @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func flushOfAnEndedPausedOrPlainObservationDeliversNothing() async {
+    defer { ann.stopObserving() }
     let handles = (0..<2).map { _ in
       ann.observe(source).debounce(for: .seconds(1), clock: ManualClock()) { events.add("\($0)") }
     }
@@ -67,6 +71,7 @@ import Testing
   }
 
   @Test func flushWaitsForWhatTasksSetOffEvenIfItIsCancelled() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.serial) {
       await Task.yield()
       if $0 < 3 { source.send($0 + 1) } else { events.add("done") }
@@ -82,6 +87,7 @@ import Testing
 
   @Test(arguments: AsyncTaskTests.policies, [false, true])
   func taskMayFlushItsOwnObservation(policy: TaskPolicy, fromChild: Bool) async {
+    defer { ann.stopObserving() }
     var handle: ObservationHandle?
     handle = ann.observe(source).task(policy) { message in
       let handle = handle!
@@ -95,6 +101,7 @@ import Testing
   }
 
   @Test func taskThatFlushesWaitsForTheOthers() async {
+    defer { ann.stopObserving() }
     var handle: ObservationHandle?
     handle = ann.observe(source).task(.concurrent) { message in
       if message == 1 { await handle?.flush() } else { for _ in 0..<20 { await Task.yield() } }
@@ -106,6 +113,7 @@ import Testing
   }
 
   @Test func taskThatOutlivesTheRunThatStartedItFlushesAsAnOutsider() async {
+    defer { ann.stopObserving() }
     var (handle, straggler): (ObservationHandle?, Task<[String], Never>?)
     handle = ann.observe(source).task(.serial) { message in
       if message == 1 {
@@ -126,6 +134,7 @@ import Testing
   }
 
   @Test func taskThatFlushesAnotherObservationWaitsForIt() async {
+    defer { ann.stopObserving() }
     let other = ann.observe(source).task(.serial) { _ in
       for _ in 0..<20 { await Task.yield() }
       events.add("other")

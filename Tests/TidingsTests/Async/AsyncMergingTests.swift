@@ -3,6 +3,7 @@ import Testing
 
 /// S5 for rate limits.
 @MainActor @Suite struct AsyncMergingTests {
+  /// A handler that uses the suite holds this observer, so its test has to stop it.
   let ann = Person("ann")
   let bob = Person("bob")
   let events = Events()
@@ -26,6 +27,7 @@ import Testing
 
   @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test func sourceIsTheAuthorOfMixedChangesOnly() async {
+    defer { ann.stopObserving() }
     let (clock, count) = (ManualClock(), Var(0))
     let log = { (author: AnyAuthor) in events.add(author === count ? "count" : name(of: author)) }
     let limited = count.debounce(for: .seconds(1), clock: clock)

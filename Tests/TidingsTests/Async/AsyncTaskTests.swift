@@ -4,6 +4,7 @@ import Testing
 
 /// S4, and S5 for tasks, on the main actor.
 @MainActor @Suite struct AsyncTaskTests {
+  /// A handler that uses the suite holds this observer, so its test has to stop it.
   let ann = Person("ann")
   let source = Messenger<Int>()
   let events = Events()
@@ -23,6 +24,7 @@ import Testing
   }
 
   @Test func latestCancelsTheRunBeforeAndSkipsWhatHasNotBegun() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.latest, work)
     source.send(1)
     #expect(events.all.isEmpty)
@@ -34,6 +36,7 @@ import Testing
   }
 
   @Test func latestDoesNotWaitForARunThatIgnoresCancellation() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.latest) {
       events.add("start \($0)")
       if $0 == 1 { await events.wait(for: "start 2") }
@@ -47,6 +50,7 @@ import Testing
   }
 
   @Test func serialRunsOneAtATimeInOrder() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.serial, work)
     for message in 1...2 { source.send(message) }
     await events.wait(for: "start 1")
@@ -77,6 +81,7 @@ import Testing
   }
 
   @Test func ignoringWhileBusyDropsWhatComesDuringARun() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.ignoringWhileBusy, work)
     for message in 1...2 { source.send(message) }
     await events.wait(for: "start 1")
@@ -89,6 +94,7 @@ import Testing
   }
 
   @Test func concurrentRunsOverlap() async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.concurrent, work)
     for message in 1...2 { source.send(message) }
     gates.add("2")
@@ -128,6 +134,7 @@ import Testing
 
   @Test(arguments: policies)
   func errorIsReportedAndTheObservationGoesOn(policy: TaskPolicy) async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(policy) {
       if $0 == 1 { throw Failure() }
       if $0 == 2 { throw CancellationError() }
@@ -153,6 +160,7 @@ import Testing
 
   @Test(arguments: [(-999, true, false), (-999, false, true), (-1001, true, true)])
   func cancelledRequestIsCancellation(code: Int, cancels: Bool, isReported: Bool) async {
+    defer { ann.stopObserving() }
     let handle = ann.observe(source).task(.latest) { _ in
       gates.add("started")
       await gates.wait(for: "go")
