@@ -39,7 +39,10 @@ extension VarContainer {
   ) throws -> RestoreReport {
     let plan = RestorePlan(Codecs(decoder: decoder, mindsSkipping: false), isStrict: false)
     try plan.read(document: data, into: self)
-    withBatch(as: author, for: .restore, isolation: isolation, plan.apply)
+    withBatch(as: author, for: .restore, isolation: isolation) {
+      plan.codecs.surveyor.announceRestore(of: self)
+      plan.apply()
+    }
     return plan.report
   }
 

@@ -23,7 +23,7 @@ package struct WeakAuthor {
   }
 
   /// The address is the quick test. The weak reference rules out its reuse (L5).
-  func matches(_ author: AnyAuthor) -> Bool {
+  package func matches(_ author: AnyAuthor) -> Bool {
     identity == ObjectIdentifier(author) && object != nil
   }
 }

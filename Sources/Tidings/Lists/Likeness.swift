@@ -1,12 +1,12 @@
 /// How a list compares its elements. It is found from their type at run time, so that generic and
 /// decoding code behave like code that knows the type.
-final class Likeness<Element> {
+package final class Likeness<Element> {
   /// An element's `id`, else its object, else its value.
-  struct Identity {
+  package struct Identity {
     /// Nil for an element that has no identity, and so goes by its offset.
-    let hash: (Element) -> Int?
+    package let hash: (Element) -> Int?
     /// True as well if neither has one.
-    let isShared: (Element, Element) -> Bool
+    package let isShared: (Element, Element) -> Bool
 
     /// A key that differs from itself, as NaN does, identifies nothing.
     fileprivate init<Key: Hashable>(_ key: @escaping (Element) -> Key) {
@@ -21,7 +21,7 @@ final class Likeness<Element> {
     }
   }
 
-  let identity: Identity
+  package let identity: Identity
   private let equality = Element.self is any Equatable.Type ? Equality<Element>.dynamic : nil
   private let isClass = Element.self is AnyClass
 
@@ -38,7 +38,7 @@ final class Likeness<Element> {
   }
 
   /// The element's object, if it is one.
-  func object(of element: Element) -> ObjectIdentifier? {
+  package func object(of element: Element) -> ObjectIdentifier? {
     isClass ? identifier(ofObject: element) : Self.content(of: element).flatMap(objectKey)
   }
 

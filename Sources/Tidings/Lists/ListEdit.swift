@@ -7,7 +7,7 @@ package struct ListEdit<Element> {
   package private(set) var new: [Element]
   private var isSimplified = false
 
-  init(_ splice: Splice, old: [Element], new: [Element]) {
+  package init(_ splice: Splice, old: [Element], new: [Element]) {
     (self.splice, self.old, self.new) = (splice, old, new)
   }
 
@@ -15,11 +15,11 @@ package struct ListEdit<Element> {
     self.init(Splice(inserting: offset..<offset + elements.count), old: [], new: elements)
   }
 
-  init(removing offsets: [Int], from elements: [Element]) {
+  package init(removing offsets: [Int], from elements: [Element]) {
     self.init(Splice(departures: offsets), old: elements.picking(offsets), new: [])
   }
 
-  init(replacing old: [Element], at offsets: [Int], with new: [Element]) {
+  package init(replacing old: [Element], at offsets: [Int], with new: [Element]) {
     self.init(Splice(replacing: offsets), old: old, new: new)
   }
 

@@ -35,7 +35,20 @@ package final class RowOrder {
   /// For an order that hands out its own slots.
   private var freeSlots: [Int] = []
 
+  /// The order at one time. It shares all chunks but those that have changed since.
+  package struct Snapshot {
+    fileprivate let tables: Tables
+
+    package func slot(at offset: Int) -> Int { tables.slot(at: offset) }
+
+    package var slots: some Sequence<Int> { tables.chunks.joined().lazy.map(Int.init) }
+  }
+
   package init() {}
+
+  package var snapshot: Snapshot {
+    Snapshot(tables: Tables(chunks: tables.chunks, starts: tables.starts))
+  }
 
   var count: Int { tables.starts[tables.chunks.count] }
 
@@ -44,7 +57,7 @@ package final class RowOrder {
   /// Nil if the slot has no row.
   package func offset(of slot: Int) -> Int? { tables.offset(of: slot) }
 
-  func slot(at offset: Int) -> Int { tables.slot(at: offset) }
+  package func slot(at offset: Int) -> Int { tables.slot(at: offset) }
 
   /// Those of `slots` that have a row, in order.
   func placements(of slots: [Int]) -> [Placement] {
@@ -94,6 +107,12 @@ package final class RowOrder {
     remove(leaving)
     insert(coming)
     return (freed, coming.map(\.slot))
+  }
+
+  /// Makes an edit whose arrivals get these slots. An order that is edited so hands out none itself.
+  package func apply(_ splice: Splice, filling slots: [Int]) {
+    remove(splice.departures.map { Placement(offset: $0, slot: slot(at: $0)) })
+    insert(zip(splice.arrivals, slots).map { Placement(offset: $0.offset, slot: $1) })
   }
 
   /// Whether the tables agree with each other, for tests.

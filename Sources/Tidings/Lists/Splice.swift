@@ -11,21 +11,31 @@ package struct Splice {
     package var isReplaced = false
     /// If it is linked, whether it changed its place among the others. `findMoves` sets this.
     package var isMoved = false
+
+    package init(offset: Int, link: Int? = nil, isReplaced: Bool = false, isMoved: Bool = false) {
+      (self.offset, self.link, self.isReplaced, self.isMoved) = (offset, link, isReplaced, isMoved)
+    }
   }
 
   /// Both ascend.
-  package var departures: [Int] = []
-  package var arrivals: [Arrival] = []
+  package var departures: [Int]
+  package var arrivals: [Arrival]
+
+  package init(departures: [Int] = [], arrivals: [Arrival] = []) {
+    (self.departures, self.arrivals) = (departures, arrivals)
+  }
 
   var arrivalOffsets: [Int] { arrivals.map(\.offset) }
 }
 
 extension Splice {
-  package init(inserting offsets: Range<Int>) { arrivals = offsets.map { Arrival(offset: $0) } }
+  package init(inserting offsets: Range<Int>) {
+    self.init(arrivals: offsets.map { Arrival(offset: $0) })
+  }
 
   init(replacing offsets: [Int]) {
-    departures = offsets
-    arrivals = offsets.enumerated().map { Arrival(offset: $1, link: $0, isReplaced: true) }
+    let arrivals = offsets.enumerated().map { Arrival(offset: $1, link: $0, isReplaced: true) }
+    self.init(departures: offsets, arrivals: arrivals)
   }
 
   // MARK: Merging

@@ -1,4 +1,4 @@
-/// What feeds and patches need of a list.
+/// What feeds, patches and undo need of a list.
 extension VarList: Journalled {
   package var journals: [any Journal] {
     get { variable.journals }
@@ -7,6 +7,19 @@ extension VarList: Journalled {
 
   /// The elements, in a read that nothing follows.
   package var storedElements: [Element] { variable.storage.value }
+
+  package var likeness: Likeness<Element> { audience.likeness }
+
+  /// Makes the edit that `plan` gives. It is asked again if those who hear of an edit beforehand make one
+  /// of their own. Returns whether the list is as that edit left it.
+  package func commit(_ plan: ([Element]) -> ListEdit<Element>) -> Bool {
+    var planned = revision
+    let edit = perform(as: nil) { elements in
+      planned = revision
+      return plan(elements)
+    }
+    return revision == planned &+ (edit.isEmpty ? 0 : 1)
+  }
 
   /// Makes `edit`, which is one of this list's or several merged, small, and gives its message.
   package func simplify(_ edit: inout ListEdit<Element>) -> ListChange<Element> {

@@ -59,6 +59,9 @@ extension Variable: Journalled {
   @usableFromInline
   func writeJournalsInPlace() { withJournals { $0.didChangeInPlace(to: storage.value) } }
 
+  /// The value, in a read that nothing follows.
+  package var storedValue: Value { withExtendedLifetime(self) { storage.value } }
+
   /// Whether the Var's `==`, or its `isEqual:`, takes the two for no change.
   package func isNoChange(from old: Value, to new: Value) -> Bool { areEqual(old, new) }
 }

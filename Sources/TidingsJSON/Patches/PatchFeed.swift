@@ -44,6 +44,6 @@ public final class PatchFeed: Messenger<PatchFeed.Patch> {
     let codecs = Codecs(encoder: encoder.compact(), mindsSkipping: true)
     _ = try withoutTracking { try codecs.save(model, at: Seat(root: model)) }
     log = try EditLog(
-      of: model, for: channel, surveyor: codecs.surveyor, scribe: PatchScribe(codecs))
+      of: model, for: channel, surveyor: codecs.surveyor, scribe: PatchScribe(codecs, for: channel))
   }
 }

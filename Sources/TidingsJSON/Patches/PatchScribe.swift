@@ -24,12 +24,13 @@ final class PatchScribe: Scribe {
   private struct Unsavable: Error {}
 
   private let codecs: Codecs
+  private let channel: Channel
   private var coders: [ObjectIdentifier: MemberCoder] = [:]
   private var steps: [String: String] = [:]
   /// Set while replicas lack edits, with the one author of those, if there is one.
   private var debt: WeakAuthor?
 
-  init(_ codecs: Codecs) { self.codecs = codecs }
+  init(_ codecs: Codecs, for channel: Channel) { (self.codecs, self.channel) = (codecs, channel) }
 
   func didRecord(_ record: Record, at places: [Place], bringing arrivals: [Seated]) {
     let note = record.note.map(knownObject) ?? Note(places)
@@ -44,14 +45,14 @@ final class PatchScribe: Scribe {
     }
   }
 
-  func actionDidEnd(_ action: EditLog.Action, on channel: Channel) {
+  func actionDidEnd(_ action: EditLog.Action) {
     let runs = action.runs.filter { !$0.records.isEmpty }
     for run in runs {
       guard debt == nil, let text = try? operations(for: run) else {
         owe(run.author)
         continue
       }
-      if let text = text.finished { send(.init(text, replacesAll: false), like: run, on: channel) }
+      if let text = text.finished { send(.init(text, replacesAll: false), like: run) }
     }
     guard let last = runs.last, let author = debt.map({ $0.object ?? action.model }) else { return }
     do {
@@ -60,7 +61,7 @@ final class PatchScribe: Scribe {
         "replace", at: "", value: Array(try codecs.save(action.model, at: Seat(root: action.model)))
       )
       debt = nil
-      send(.init(text.finished!, replacesAll: true), like: last, from: author, on: channel)
+      send(.init(text.finished!, replacesAll: true), like: last, from: author)
     } catch {
       Diagnostics.report(
         .unsavable,
@@ -73,10 +74,8 @@ final class PatchScribe: Scribe {
     debt = WeakAuthor(debt == nil || debt?.object === author ? author : nil)
   }
 
-  private func send(
-    _ patch: PatchFeed.Patch, like run: EditLog.Run, from author: AnyAuthor? = nil,
-    on channel: Channel
-  ) {
+  private func send(_ patch: PatchFeed.Patch, like run: EditLog.Run, from author: AnyAuthor? = nil)
+  {
     Transaction.current.sendSummary(
       patch, on: channel, from: author ?? run.author, for: run.purpose, sentAt: run.moment
     ) { self.debt = WeakAuthor(nil) }

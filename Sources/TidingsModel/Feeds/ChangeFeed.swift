@@ -17,21 +17,25 @@ public final class ChangeFeed: Messenger<ChangeSet> {
   public init(_ model: some VarContainer) throws {
     super.init()
     log = try EditLog(
-      of: model, for: channel, surveyor: Surveyor(mindsSkipping: true), scribe: SetScribe())
+      of: model, for: channel, surveyor: Surveyor(mindsSkipping: true),
+      scribe: SetScribe(for: channel))
   }
 }
 
 private final class SetScribe: Scribe {
+  private let channel: Channel
+
+  init(for channel: Channel) { self.channel = channel }
+
   func didRecord(_ record: Record, at places: [Place], bringing arrivals: [Seated]) {}
 
-  func actionDidEnd(_ action: EditLog.Action, on channel: Channel) {
+  func actionDidEnd(_ action: EditLog.Action) {
     for run in action.runs {
       let set = ChangeSet(run.records.filter { !$0.isQuiet }, for: run.purpose)
       guard !set.edits.isEmpty else { continue }
       Transaction.current.sendSummary(
         set, on: channel, from: run.author, for: run.purpose, sentAt: run.moment)
     }
-    guard let fault = action.fault else { return }
-    Diagnostics.report(.unsavable, "a ChangeFeed can't hear an element that was added. \(fault)")
+    action.reportFault(of: "a ChangeFeed")
   }
 }

@@ -23,12 +23,7 @@ public struct ChangeSet {
     let record: Record
 
     /// The property names that lead to it, with ids in lists, such as `cards[7].title`.
-    public var path: String {
-      let names = record.place.seat.ancestry.reversed().compactMap { seat in
-        seat.place.map { $0.field.name + (seat.row.map { "[\($0.id)]" } ?? "") }
-      }
-      return (names + [record.place.field.name]).joined(separator: ".")
-    }
+    public var path: String { record.place.path }
 
     /// The update, or nil if the edit is not one of `variable`.
     public func update<Value>(of variable: Variable<Value>) -> Update<Value>? {

@@ -1,15 +1,15 @@
-/// Turns what an `EditLog` has gathered into a feed's messages.
+/// Turns what an `EditLog` has gathered into a feed's messages, or a history's steps.
 package protocol Scribe: AnyObject {
   /// Called as each edit is committed, with the places that its member has in the tree now, and the
   /// elements that the edit has brought into a list of containers.
   func didRecord(_ record: Record, at places: [Place], bringing arrivals: [Seated])
 
-  func actionDidEnd(_ action: EditLog.Action, on channel: Channel)
+  func actionDidEnd(_ action: EditLog.Action)
 }
 
 /// Hears every member of a model, and gathers the edits of each action (M1, M2).
 ///
-/// A feed holds it. It holds the model weakly, and nothing else of it between actions.
+/// A feed or a history holds it. It holds the model weakly, and nothing else of it between actions.
 package final class EditLog {
   /// The edits that become one message.
   package struct Run {
@@ -17,14 +17,19 @@ package final class EditLog {
     package let purpose: Origin.Purpose
     /// A run is for those who began to observe before it (D3).
     package let moment: UInt64
-    package fileprivate(set) var records: [Record]
+    package fileprivate(set) var records: [Record] = []
   }
 
   package struct Action {
     package let model: any VarContainer
     package fileprivate(set) var runs: [Run] = []
     /// Why an element that came can't be heard.
-    fileprivate(set) var fault: (any Error)?
+    fileprivate var fault: (any Error)?
+
+    func reportFault(of hearer: String) {
+      guard let fault else { return }
+      Diagnostics.report(.unsavable, "\(hearer) can't hear an element that was added. \(fault)")
+    }
   }
 
   /// What the model holds in place of the log.
@@ -34,15 +39,16 @@ package final class EditLog {
 
   let anchor = Anchor()
   let surveyor: Surveyor
-  private weak var model: (any VarContainer)?
-  private let channel: Channel
+  private(set) weak var model: (any VarContainer)?
+  /// The feed's. Without one, every edit is wanted.
+  private let channel: Channel?
   private let scribe: any Scribe
   private var action: Action?
   /// Counts the actions that have ended.
   private(set) var actionNumber = 0
 
   package init(
-    of model: any VarContainer, for channel: Channel, surveyor: Surveyor, scribe: any Scribe
+    of model: any VarContainer, for channel: Channel?, surveyor: Surveyor, scribe: any Scribe
   ) throws {
     self.surveyor = surveyor
     (self.model, self.channel, self.scribe) = (model, channel, scribe)
@@ -52,6 +58,8 @@ package final class EditLog {
     Reading.unheeded { attacher.attach([(model, Seat(root: model))]) }
     if let fault = attacher.fault { throw fault }
   }
+
+  var isInAction: Bool { action != nil }
 
   /// The last record, if it is of `source` and an edit that is made now would merge with it.
   func openRecord(of source: ObjectIdentifier) -> Record? {
@@ -64,7 +72,7 @@ package final class EditLog {
     guard let action, let run = action.runs.last else { return false }
     let (author, purpose) = Transaction.current.credit
     return run.author === author ?? action.model && run.purpose == purpose
-      && run.moment == channel.moment
+      && run.moment == channel?.moment ?? 0
   }
 
   /// Notes that an action is under way. Returns whether anyone will hear of its edits.
@@ -74,20 +82,21 @@ package final class EditLog {
       action = Action(model: model)
       Transaction.current.atEndOfAction(endAction)
     }
-    return channel.isObserved
+    return channel?.isObserved ?? true
+  }
+
+  /// Makes the last run one for edits that are made now. Call `beginEdit` first.
+  func beginRun() {
+    guard let model = action?.model, !continuesLastRun else { return }
+    let (author, purpose) = Transaction.current.credit
+    let run = Run(author: author ?? model, purpose: purpose, moment: channel?.moment ?? 0)
+    action?.runs.append(run)
   }
 
   /// Call `beginEdit` first.
   func append(_ record: Record) {
-    guard let model = action?.model else { return }
-    if continuesLastRun, let count = action?.runs.count {
-      action?.runs[count - 1].records.append(record)
-    } else {
-      let (author, purpose) = Transaction.current.credit
-      let run = Run(
-        author: author ?? model, purpose: purpose, moment: channel.moment, records: [record])
-      action?.runs.append(run)
-    }
+    beginRun()
+    if let count = action?.runs.count { action?.runs[count - 1].records.append(record) }
   }
 
   func didRecord(_ record: Record, at places: [Place], bringing arrivals: [Seated] = []) {
@@ -96,12 +105,33 @@ package final class EditLog {
 
   func noteFault(_ error: any Error) { if action?.fault == nil { action?.fault = error } }
 
+  /// Hands over the runs so far of the action that is under way. Later edits begin a new one.
+  func takeRuns() -> [Run] {
+    guard var runs = action?.runs, !runs.isEmpty else { return [] }
+    action?.runs = []
+    Self.finish(&runs)
+    return runs
+  }
+
+  private static func finish(_ runs: inout [Run]) {
+    for index in runs.indices { runs[index].records.removeAll { !$0.finish() } }
+  }
+
   private func endAction() {
     guard var action = action.take() else { return }
     actionNumber += 1
     Reading.unheeded {
-      for index in action.runs.indices { action.runs[index].records.removeAll { !$0.finish() } }
-      scribe.actionDidEnd(action, on: channel)
+      Self.finish(&action.runs)
+      scribe.actionDidEnd(action)
+    }
+  }
+}
+
+extension Surveyor {
+  /// Tells the logs that hear `container` that it is being restored, whether or not that changes it.
+  package func announceRestore(of container: any VarContainer) {
+    for case let tap as Tap in sources(of: container).first?.source?.journals ?? [] {
+      tap.noteRestore()
     }
   }
 }

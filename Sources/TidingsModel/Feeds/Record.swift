@@ -1,12 +1,22 @@
 /// One edit of a member, or several in a row that have merged.
 package class Record {
-  /// Where the member was, or had last been.
-  package let place: Place
+  /// Where an edit was heard.
+  struct Hearing {
+    let tap: Tap
+    /// Where the member was, or had last been.
+    let place: Place
+    /// Whether the member had left in an earlier action. Only a history hears such edits.
+    let isOutside: Bool
+  }
+
+  let hearing: Hearing
   package let source: AnyObject
   /// What a feed has worked out about the edit.
   package var note: AnyObject?
 
-  init(of source: AnyObject, at place: Place) { (self.source, self.place) = (source, place) }
+  init(of source: AnyObject, _ hearing: Hearing) { (self.source, self.hearing) = (source, hearing) }
+
+  var place: Place { hearing.place }
 
   /// Called once nothing more can merge. Returns whether the record is worth keeping.
   func finish() -> Bool { true }
@@ -19,24 +29,27 @@ package class Record {
 }
 
 package final class VarRecord<Value>: Record {
-  private let variable: Variable<Value>
-  private let old: Value
+  let variable: Variable<Value>
+  let old: Value
   /// Nil during a change in place.
   var new: Value? { didSet { hasMerged = true } }
   private var hasMerged = false
 
-  init(_ update: Update<Value>, of variable: Variable<Value>, at place: Place) {
+  init(_ update: Update<Value>, of variable: Variable<Value>, _ hearing: Hearing) {
     (self.variable, old, new) = (variable, update.old, .some(update.new))
-    super.init(of: variable, at: place)
+    super.init(of: variable, hearing)
   }
 
   package var update: Update<Value> { Update(old, new!) }
 
-  override func finish() -> Bool { !hasMerged || !variable.isNoChange(from: old, to: new!) }
+  override func finish() -> Bool {
+    guard hasMerged, let new else { return true }
+    return !variable.isNoChange(from: old, to: new)
+  }
 
   override func followed(by later: Record) -> Record {
     let later: VarRecord = knownObject(later)
-    return VarRecord(Update(old, later.update.new), of: variable, at: later.place)
+    return VarRecord(Update(old, later.update.new), of: variable, later.hearing)
   }
 }
 
@@ -50,7 +63,9 @@ extension VarRecord: InPlaceRecord {
 }
 
 package final class ListRecord<Element>: Record {
-  private let list: VarList<Element>
+  let list: VarList<Element>
+  /// How many elements the list had before.
+  let oldCount: Int
   private var edits = MergeStack<ListEdit<Element>>()
   /// What merging has used up. Releasing it may run user code, so it waits for the record's end.
   private var used: [ListEdit<Element>] = []
@@ -58,9 +73,9 @@ package final class ListRecord<Element>: Record {
   /// Set by `finish`.
   package private(set) var result: (edit: ListEdit<Element>, change: ListChange<Element>)?
 
-  init(of list: VarList<Element>, at place: Place) {
-    self.list = list
-    super.init(of: list, at: place)
+  init(of list: VarList<Element>, oldCount: Int, _ hearing: Hearing) {
+    (self.list, self.oldCount) = (list, oldCount)
+    super.init(of: list, hearing)
   }
 
   func append(_ edit: ListEdit<Element>, isQuiet: Bool) {
@@ -83,7 +98,8 @@ package final class ListRecord<Element>: Record {
   }
 
   override func followed(by later: Record) -> Record {
-    let (later, merged) = (knownObject(later) as ListRecord, ListRecord(of: list, at: later.place))
+    let later: ListRecord = knownObject(later)
+    let merged = ListRecord(of: list, oldCount: oldCount, later.hearing)
     for record in [self, later] { merged.append(record.result!.edit, isQuiet: false) }
     _ = merged.finish()
     return merged

@@ -14,18 +14,26 @@ final class Tap: Journal {
   private var sites: [Site] = []
   /// The record that a change in place will extend.
   private var changing: (any InPlaceRecord)?
+  /// What a history knows of the member. While a step holds it too, the member is heard even outside
+  /// the model, so that it stays true.
+  var ledger: Ledger?
+  /// Whether the member has ever been in two places at once.
+  private(set) var hasBeenShared = false
 
   private init(on member: AnyObject, anchor: EditLog.Anchor) {
     (self.member, self.anchor) = (ObjectIdentifier(member), anchor)
   }
 
+  static func of(_ member: any Journalled, for log: EditLog) -> Tap? {
+    member.journals.lazy.compactMap { $0 as? Tap }.first { $0.anchor === log.anchor }
+  }
+
   /// Has `log` hear `member` at one more place.
   static func add(to member: any Journalled, at place: Place, seating: Seating?, for log: EditLog) {
-    let journals = member.journals
-    var tap = journals.lazy.compactMap { $0 as? Tap }.first { $0.anchor === log.anchor }
+    var tap = of(member, for: log)
     if tap == nil {
       tap = Tap(on: member, anchor: log.anchor)
-      member.journals = journals.filter { !$0.hasEnded } + [tap!]
+      member.journals = member.journals.filter { !$0.hasEnded } + [tap!]
     }
     tap?.add(Site(place: place, seating: seating), in: log)
   }
@@ -36,13 +44,17 @@ final class Tap: Journal {
       // Room to spare keeps the sweeps rare.
       sites.reserveCapacity(sites.count * 2)
     }
+    if !hasBeenShared && isPresent && site.place.seat.isPresent { hasBeenShared = true }
     sites.append(site)
   }
 
   /// An element is heard until the action that removed it ends (M1).
   private func dropPastSites(in log: EditLog) {
-    let number = log.actionNumber
-    sites.removeAll { $0.place.seat.ancestry.contains { $0.departure ?? .max < number } }
+    let (number, last) = (log.actionNumber, sites.last)
+    sites.removeAll { $0.place.seat.hasLeft(before: number) }
+    if sites.isEmpty, let last, ledger != nil, !isKnownUniquelyReferenced(&ledger) {
+      sites = [last]
+    }
   }
 
   var hasEnded: Bool {
@@ -51,7 +63,17 @@ final class Tap: Journal {
     return sites.isEmpty
   }
 
-  private var presentPlaces: [Place] { sites.map(\.place).filter(\.seat.isPresent) }
+  var isPresent: Bool { sites.contains { $0.place.seat.isPresent } }
+  var presentPlaces: [Place] { sites.map(\.place).filter(\.seat.isPresent) }
+
+  private func hearing(among places: [Place], in log: EditLog) -> Record.Hearing {
+    let place = places.first ?? sites[sites.count - 1].place
+    let isOutside = places.isEmpty && place.seat.hasLeft(before: log.actionNumber)
+    return Record.Hearing(tap: self, place: place, isOutside: isOutside)
+  }
+
+  /// Tells the log that the model is being restored, even if that should change nothing.
+  func noteRestore() { if let log = anchor.log, isPresent, log.beginEdit() { log.beginRun() } }
 
   func record<Value>(_ update: Update<Value>, of variable: Variable<Value>) {
     guard let log = anchor.log, log.beginEdit() else { return }
@@ -59,7 +81,7 @@ final class Tap: Journal {
       return (knownObject(open) as VarRecord<Value>).new = .some(update.new)
     }
     let places = presentPlaces
-    let record = VarRecord(update, of: variable, at: places.first ?? sites[sites.count - 1].place)
+    let record = VarRecord(update, of: variable, hearing(among: places, in: log))
     log.append(record)
     log.didRecord(record, at: places)
   }
@@ -71,7 +93,8 @@ final class Tap: Journal {
     if log.beginEdit() {
       record = log.openRecord(of: member).map(knownObject)
       if record == nil {
-        record = ListRecord(of: list, at: places.first ?? sites[sites.count - 1].place)
+        let oldCount = list.storedElements.count - edit.new.count + edit.old.count
+        record = ListRecord(of: list, oldCount: oldCount, hearing(among: places, in: log))
         log.append(record!)
       }
       record?.append(edit, isQuiet: isQuiet)

@@ -44,6 +44,15 @@ package enum Member {
   case containers(any ContainerList)
   case container(any VarContainer)
 
+  /// Nil for a nested container.
+  var source: (any Journalled)? {
+    switch self {
+    case .values(let source): source
+    case .containers(let list): list
+    case .container: nil
+    }
+  }
+
   package var object: AnyObject {
     switch self {
     case .values(let source): source

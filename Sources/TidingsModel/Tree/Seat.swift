@@ -10,7 +10,7 @@ package final class Seat {
   package let depth: Int
   /// For an element, its offset when the seat was made.
   package let offset: Int?
-  private let object: ObjectIdentifier
+  let object: ObjectIdentifier
 
   /// What a feed knows of an element: its id, and its row in an order that the feed keeps up to date.
   package var row: (id: any Encodable, order: RowOrder, slot: Int)?
@@ -31,6 +31,11 @@ package final class Seat {
 
   /// Whether it is in the tree, and not in an element that has been removed.
   var isPresent: Bool { departure == nil && place?.seat.isPresent != false }
+
+  /// Whether an action before the one with this number removed it, or an element around it.
+  func hasLeft(before action: Int) -> Bool {
+    departure ?? .max < action || place?.seat.hasLeft(before: action) == true
+  }
 
   func isInside(_ container: AnyObject) -> Bool {
     object == ObjectIdentifier(container) || place?.seat.isInside(container) == true
@@ -56,6 +61,14 @@ package typealias Seated = (container: any VarContainer, seat: Seat)
 package struct Place {
   package let seat: Seat
   package let field: Field
+
+  /// The property names that lead to it, with the ids that a feed knows.
+  var path: String {
+    let names = seat.ancestry.reversed().compactMap { seat in
+      seat.place.map { $0.field.name + (seat.row.map { "[\($0.id)]" } ?? "") }
+    }
+    return (names + [field.name]).joined(separator: ".")
+  }
 
   package func steps(to offset: Int? = nil) -> [Step] {
     seat.steps + [.key(field.key)] + (offset.map { [.offset($0)] } ?? [])

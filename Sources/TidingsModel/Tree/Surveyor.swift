@@ -66,6 +66,22 @@ package final class Surveyor {
     }
   }
 
+  /// The Vars and lists of `container` and of its nested containers, as far as they can be found.
+  func sources(of container: any VarContainer) -> [Member] {
+    var (sources, due) = ([Member](), [Seated(container, Seat(root: container))])
+    while let (container, seat) = due.popLast() {
+      guard let layout = try? layout(of: container, at: seat) else { continue }
+      for field in layout.shape.fields {
+        if case .container = layout[field] {
+          due += (try? seat[field].children(in: layout[field])) ?? []
+        } else {
+          sources.append(layout[field])
+        }
+      }
+    }
+    return sources
+  }
+
   /// The values of one instance's properties.
   private struct Reading {
     let survey: Survey

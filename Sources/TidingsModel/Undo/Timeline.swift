@@ -1,0 +1,128 @@
+/// One owner's steps.
+final class Timeline {
+  let owner: WeakAuthor
+  let key: ObjectIdentifier
+  /// Stands for the owner in ledgers.
+  let number: Int
+  let canUndo = Var(false)
+  let canRedo = Var(false)
+
+  /// Those before `first` have been dropped, and are nil.
+  private var undos: [UndoStep?] = []
+  private var first = 0
+  private var redos: [UndoStep] = []
+
+  /// How many groups are open, and their step once it has an edit.
+  private var groupDepth = 0
+  private var groupStep: UndoStep?
+  /// The last step of the action that is under way, and whether a group may still take it in.
+  private var latest: (step: UndoStep, canJoinGroup: Bool)?
+  /// Whether the owner has undone or redone in that action.
+  private(set) var hasReversed = false
+
+  init(of owner: AnyAuthor, number: Int) {
+    (self.owner, key, self.number) = (WeakAuthor(owner), ObjectIdentifier(owner), number)
+  }
+
+  /// The step for what handlers change in answer to an undo or a redo (U1).
+  var stepForAnswers: UndoStep? { hasReversed ? latest?.step : nil }
+
+  /// The step for an edit. Releasing a step may run user code, so those that go are added to `dropped`.
+  func stepForEdit(
+    continuing: Bool, limit: Int, objects: ObjectLedgers, dropped: inout [UndoStep]
+  ) -> UndoStep {
+    dropped += exchange(&redos, with: [])
+    if let groupStep { return groupStep }
+    if continuing, groupDepth == 0, let latest { return latest.step }
+    let step = UndoStep(owner: number, objects: objects)
+    undos.append(step)
+    if undos.count - first > limit {
+      dropped.append(undos[first].take()!)
+      first += 1
+      if first > undos.count / 2 { undos.removeFirst(exchange(&first, with: 0)) }
+    }
+    (latest, groupStep) = ((step, groupDepth == 0), groupDepth > 0 ? step : nil)
+    return step
+  }
+
+  /// Uses up the next step to undo or redo. A group that is open goes on in a new step.
+  func takeStep(for purpose: Origin.Purpose) -> UndoStep? {
+    let step = purpose == .redo ? redos.popLast() : undos.count > first ? undos.removeLast() : nil
+    if step != nil { (groupStep, latest) = (nil, nil) }
+    return step
+  }
+
+  func add(_ reverse: UndoStep, madeFor purpose: Origin.Purpose) {
+    if purpose == .redo { undos.append(reverse) } else { redos.append(reverse) }
+    (latest, hasReversed) = ((reverse, false), true)
+  }
+
+  func beginGroup() {
+    groupDepth += 1
+    guard groupDepth == 1, let (step, canJoinGroup) = latest, canJoinGroup else { return }
+    (groupStep, latest) = (step, (step, false))
+  }
+
+  func endGroup() {
+    guard groupDepth > 0 else { return }
+    groupDepth -= 1
+    if groupDepth == 0, let step = groupStep.take() { latest = (step, false) }
+  }
+
+  func actionDidEnd() { (latest, hasReversed) = (nil, false) }
+
+  /// Returns the steps, for the caller to release.
+  func clear() -> [UndoStep] {
+    let steps = undos.compactMap { $0 } + redos
+    (undos, first, redos, groupStep, latest) = ([], 0, [], nil, nil)
+    return steps
+  }
+
+  /// Tells those who follow the two flags, which runs user code.
+  func publish() {
+    canUndo.set(undos.count > first, as: owner.object)
+    canRedo.set(!redos.isEmpty, as: owner.object)
+  }
+}
+
+/// The timelines of all owners, which it holds weakly (U4).
+struct Timelines {
+  /// How many living owners one use of a history checks, so that thousands don't slow it down.
+  private static var sweepWidth: Int { 64 }
+
+  private(set) var all: [Timeline] = []
+  private var byOwner: [ObjectIdentifier: Timeline] = [:]
+  private var lastNumber = Ledger.nobody
+  private var cursor = 0
+
+  subscript(owner: AnyAuthor) -> Timeline? {
+    byOwner[ObjectIdentifier(owner)].flatMap { $0.owner.matches(owner) ? $0 : nil }
+  }
+
+  mutating func timeline(of owner: AnyAuthor) -> Timeline {
+    if let known = self[owner] { return known }
+    lastNumber += 1
+    let timeline = Timeline(of: owner, number: lastNumber)
+    all.append(timeline)
+    byOwner[timeline.key] = timeline
+    return timeline
+  }
+
+  /// Forgets the owners who have died, and returns their timelines.
+  mutating func sweep() -> [Timeline] {
+    var (dead, checked) = ([Timeline](), 0)
+    while checked < min(all.count, Self.sweepWidth) {
+      if cursor >= all.count { cursor = 0 }
+      guard all[cursor].owner.object == nil else {
+        (cursor, checked) = (cursor + 1, checked + 1)
+        continue
+      }
+      all.swapAt(cursor, all.count - 1)
+      let timeline = all.removeLast()
+      if byOwner[timeline.key] === timeline { byOwner[timeline.key] = nil }
+      dead.append(timeline)
+      checked = 0
+    }
+    return dead
+  }
+}

@@ -1,0 +1,42 @@
+import SampleModel
+import TestSupport
+import Testing
+
+@Suite struct UndoWithJSONTests {
+  let board = Board(Card(1, "a"))
+  let ann = Person()
+  let link = Person()
+
+  @Test(arguments: [false, true])
+  func restoreClearsEverything(isEqual: Bool) throws {
+    let (history, first) = (try UndoHistory(board), try board.json)
+    link.observe(board.name) { [board] in board.cards[0].due <- $0.new.count }
+    board.name.set("Trip", as: ann)
+    board.look.zoom <- 2
+    history.undo()
+    try board.restore(isEqual ? board.json : first)
+    #expect(!history.canUndo(by: ann) && !history.canUndo() && !history.canRedo())
+    board.name <- "Later"
+    #expect(history.undo().didChange)
+  }
+
+  @Test func restoringAnElementThatHasLeftClearsNothing() throws {
+    let (history, card) = (try UndoHistory(board), board.cards[0])
+    card.title.set("b", as: ann)
+    board.cards.removeAll(as: ann)
+    try card.restore(#"{"id":1,"title":"c"}"#)
+    #expect(history.undo(by: ann).didChange)
+  }
+
+  @Test func patchIsAnEditByItsAuthor() throws {
+    let (history, card) = (try UndoHistory(board), board.cards[0])
+    board.name.set("Trip", as: ann)
+    try withBatch(as: link) {
+      try board.patch(
+        #"{"op":"replace","path":"/name","value":"Sea"}"#, #"{"op":"remove","path":"/cards/0"}"#)
+    }
+    #expect(history.undo(by: link).skipped.isEmpty && board.cards[0] === card)
+    history.redo(by: link)
+    #expect(history.undo(by: ann).skipped == ["name"] && board.name.value == "Sea")
+  }
+}
