@@ -36,6 +36,7 @@ let package = Package(
     .target(name: "TidingsSwiftUI", dependencies: ["TidingsBridge"]),
     .target(name: "TidingsTesting", dependencies: ["Tidings"]),
 
+    example("Board", using: "TidingsJSON"),
     example("Collaboration", using: "TidingsJSON"),
     example("TrackedModel", using: "TidingsBridge"),
     example("Autosave", using: "TidingsJSON"),
