@@ -2,36 +2,6 @@ import Foundation
 import HeapProbe
 import TidingsJSON
 
-private enum Stage: String, Codable { case open, doing, done }
-
-private final class Card: IdentifiedContainer {
-  let id: Int
-  let title = Var("")
-  let priority = Var(0)
-  let isDone = Var(false)
-  let stage = Var(Stage.open)
-  let tags = VarList<String>()
-  let isSelected = Var(false)
-
-  init(id: Int) { self.id = id }
-
-  var varOptions: [VarOption] { [.transient(isSelected)] }
-
-  static func sample(_ id: Int) -> Card {
-    let card = Card(id: id)
-    card.title <- "Write item \(id)"
-    card.priority <- id % 1000
-    card.tags <- ["work", "tag \(id % 7)"]
-    return card
-  }
-}
-
-private final class Board: VarContainer {
-  let cards: VarList<Card>
-
-  init(size: Int) { cards = VarList((0..<size).map(Card.sample)) }
-}
-
 private struct PlainBoard: Codable {
   struct Card: Codable {
     let id: Int
@@ -47,7 +17,7 @@ private struct PlainBoard: Codable {
 
 func benchmarkSaving() async {
   for size in [5_000, 50_000] {
-    let (board, encoder) = (Board(size: size), JSONEncoder())
+    let (board, encoder) = (ModelBoard(size: size), JSONEncoder())
     encoder.outputFormatting = .sortedKeys
     let data = try! board.jsonData()
     let plain = try! JSONDecoder().decode(PlainBoard.self, from: data)
@@ -57,7 +27,7 @@ func benchmarkSaving() async {
       { _ in sink.pointee &+= try! JSONDecoder().decode(PlainBoard.self, from: data).cards.count },
       { _ in sink.pointee &+= try! board.jsonData().count },
       { _ in try! board.restore(fromJSON: data) },
-      { _ in try! Board(size: 0).restore(fromJSON: data) },
+      { _ in try! ModelBoard(size: 0).restore(fromJSON: data) },
       { _ in
         for card in board.cards.value {
           for child in Mirror(reflecting: card).children {
@@ -83,14 +53,14 @@ func benchmarkSaving() async {
 
 /// A board whose patches are applied to a replica.
 private final class Pair {
-  let board: Board
-  let replica: Board
+  let board: ModelBoard
+  let replica: ModelBoard
   private let feed: PatchFeed
   private let listener = Listener()
   private var counter: Int
 
   init(size: Int) {
-    (board, replica, counter) = (Board(size: size), Board(size: size), size)
+    (board, replica, counter) = (ModelBoard(size: size), ModelBoard(size: size), size)
     feed = try! PatchFeed(board)
     listener.observe(feed) { [replica] in try! replica.apply(patch: $0.data) }
   }
@@ -130,15 +100,15 @@ func benchmarkFeeds() async {
   row("Models, ten times the work", "5,000", "50,000", "ratio")
   let sizes = [5_000, 50_000]
   await compare("making a ChangeFeed", sizes: sizes) { size in
-    let board = Board(size: size)
+    let board = ModelBoard(size: size)
     return { _ = try! ChangeFeed(board) }
   }
   await compare("making a PatchFeed", sizes: sizes) { size in
-    let board = Board(size: size)
+    let board = ModelBoard(size: size)
     return { _ = try! PatchFeed(board) }
   }
   await compare("editing every card under a ChangeFeed", sizes: sizes) { size in
-    let (board, listener) = (Board(size: size), Listener())
+    let (board, listener) = (ModelBoard(size: size), Listener())
     let feed = try! ChangeFeed(board)
     listener.observe(feed) { sink.pointee &+= $0.edits.count }
     return {
@@ -154,7 +124,7 @@ func benchmarkFeeds() async {
     let pair = Pair(size: size)
     return { pair.board.cards <- pair.board.cards.value.shuffled() }
   }
-  let board = Board(size: 50_000)
+  let board = ModelBoard(size: 50_000)
   let before = heap_bytes_in_use()
   let feed = try! ChangeFeed(board)
   row("a feed, for a card of five members", "\((heap_bytes_in_use() - before) / 50_000) B")
@@ -171,6 +141,6 @@ func benchmarkNamedSets() async {
   for name in ["so far", "once a feed has been made"] {
     let times = await measure([(unnamed, 200_000), (named, 200_000)])
     row(name, time(times[0]), time(times[1]), ratio(times[1], to: times[0]))
-    _ = try! ChangeFeed(Board(size: 1))
+    _ = try! ChangeFeed(ModelBoard(size: 1))
   }
 }

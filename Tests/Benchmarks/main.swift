@@ -28,6 +28,8 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "saving": benchmarkSaving,
   "patches": benchmarkPatches,
   "feeds": benchmarkFeeds,
+  "undo": benchmarkUndo,
+  "undo-memory": benchmarkUndoMemory,
 ]
 
 let chosen = CommandLine.arguments.dropFirst()
