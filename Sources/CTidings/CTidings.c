@@ -116,3 +116,5 @@ bool tidings_is_dying(void *object) { return swift_isDeallocating(object); }
 #endif
 
 void tidings_write_error_line(const char *line) { fprintf(stderr, "%s\n", line); }
+
+const char *tidings_environment(const char *name) { return getenv(name); }

@@ -14,6 +14,10 @@ final class ModelFollower: @unchecked Sendable {
   private let watch: any ModelWatch
   private var write: Write?
   private var hasSeenForeignWriter = false
+  #if DEBUG
+    /// Observation doesn't say which.
+    private static let label = Label(ModelFollower.self, name: "an @Observable property")
+  #endif
 
   /// Fails on systems without Observation.
   init?(for node: Node, on home: Home?) {
@@ -50,6 +54,10 @@ final class ModelFollower: @unchecked Sendable {
       write = Write(batch: batch, author: author?.address)
       if isForeign { hasSeenForeignWriter = true }
     }
+    #if DEBUG
+      let frame = Tracer.begin(.message, Self.label, "changed")
+      defer { frame.end() }
+    #endif
     node.force(after: Change(.hiddenWrites, by: author, in: transaction))
     node.willChange()
   }

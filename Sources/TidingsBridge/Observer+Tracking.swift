@@ -8,11 +8,13 @@ extension Observer {
   @inlinable
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
-    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation
+    isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line
   ) -> ObservationTransformer<Update<Value>> {
-    let receiver = receiver
+    let (receiver, site) = (receiver, Site(fileID, line, by: Self.self))
     return ObservationTransformer(of: nil) { handle, handler in
       let tracker = Tracker(on: isolation, read)
+      handle.note(site)
       tracker.add(handle, ownedBy: receiver) { update, author in
         withExtendedLifetime(tracker) { handler(update, author) }
       }
@@ -26,9 +28,11 @@ extension Observer {
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line,
     receive: @escaping (Update<Value>) -> Void
   ) -> ObservationHandle {
-    observe(tracking: read, includingLatest: includingLatest).receive(receive)
+    observe(tracking: read, includingLatest: includingLatest, fileID: fileID, line: line).receive(
+      receive)
   }
 
   /// Calls `receive` with each change of `read`'s result, and its author.
@@ -37,9 +41,11 @@ extension Observer {
   public func observe<Value>(
     tracking read: @escaping () -> Value, includingLatest: Bool = false,
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line,
     receive: @escaping (Update<Value>, AnyAuthor) -> Void
   ) -> ObservationHandle {
-    observe(tracking: read, includingLatest: includingLatest).receive(receive)
+    observe(tracking: read, includingLatest: includingLatest, fileID: fileID, line: line).receive(
+      receive)
   }
 
   /// Runs `body` now, and again whenever anything it read has changed.
@@ -54,15 +60,20 @@ extension Observer {
   ///   - model: Handed to `body`, and held weakly.
   ///   - once: Whether to end after the first change.
   ///   - isolation: The actor to run on.
+  ///   - fileID: The caller's file, for the `Inspector`.
+  ///   - line: The caller's line.
   ///   - body: Reads the model and acts on it.
   /// - Returns: The handle that pauses or ends the tracking.
   @discardableResult
   public func track<Model: AnyObject>(
     _ model: Model, once: Bool = false,
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line,
     _ body: @escaping (TrackingEvent, Model) -> Void
   ) -> ObservationHandle {
-    TrackedBody.start(model, ownedBy: receiver, on: isolation) { event, model in
+    TrackedBody.start(
+      model, ownedBy: receiver, on: isolation, at: Site(fileID, line, by: Self.self)
+    ) { event, model in
       body(event, model)
       if once && event.kind == .didSet { event.cancel() }
     }
@@ -79,9 +90,10 @@ extension Observer {
   public func keep<Value>(
     _ keyPath: ReferenceWritableKeyPath<Self, Value>,
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line,
     equalTo value: @escaping (Self) -> Value
   ) -> ObservationHandle {
-    track(self) { _, me in
+    track(self, fileID: fileID, line: line) { _, me in
       let newValue = value(me)
       // Writing through a key path reads along it, and those reads are no dependencies.
       TrackingScope.current?.postpone { me[keyPath: keyPath] = newValue }

@@ -11,15 +11,19 @@ extension Observer {
   ///   - name: The name for ``trackedBinding(named:)``.
   ///   - group: The name for ``cancelTrackedBindings(in:)``.
   ///   - isolation: The actor to run on.
+  ///   - fileID: The caller's file, for the `Inspector`.
+  ///   - line: The caller's line.
+  ///   - unused: Leave it to its default.
   ///   - assign: Reads models and writes the result somewhere.
   /// - Returns: The binding's handle.
   @discardableResult
-  public func addTrackedBinding(
+  public func addTrackedBinding<Unused: BinaryInteger>(
     named name: String, in group: String = "",
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line, unused: Unused = Int.zero,
     _ assign: @escaping (Self) -> Void
   ) -> ObservationHandle {
-    let handle = track(self) { _, me in assign(me) }
+    let handle = track(self, fileID: fileID, line: line) { _, me in assign(me) }
     bindings.add(handle, named: name, in: group)
     return handle
   }

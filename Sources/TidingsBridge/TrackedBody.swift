@@ -35,11 +35,18 @@ final class TrackedBody<Model: AnyObject> {
   private var isMissingChanges = false
 
   static func start(
-    _ model: Model, ownedBy receiver: Receiver, on actor: any Actor,
+    _ model: Model, ownedBy receiver: Receiver, on actor: any Actor, at site: Site,
     body: @escaping (TrackingEvent, Model) -> Void
   ) -> ObservationHandle {
     let tracked = TrackedBody(model, on: actor, body: body)
     let (handle, scheduler) = (tracked.handle, tracked.scope.scheduler)
+    handle.note(site)
+    #if DEBUG
+      (handle.debugNote.role, handle.debugNote.source) = (
+        .trackedBody, Label(Model.self, name: "what a tracked body reads")
+      )
+      tracked.scope.node.setLabel(handle.debugNote.label, isHandler: true)
+    #endif
     tracked.trigger.add(handle, ownedBy: receiver) { _, _ in tracked.refresh() }
     handle.onResume { scheduler.flushSoon() }
     TrackingScope.start(handle) { scheduler.start() }

@@ -43,6 +43,9 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
     let (transaction, isQuiet) = (Transaction.current, change.kind == .equalValue)
     let willFlush = home?.isAlive == true
     if !isQuiet { note(change, holdingAuthor: willFlush, in: transaction) }
+    #if DEBUG
+      if home == nil { node.remark("waits for flush()", after: Tracer.current) }
+    #endif
     guard willFlush else { return }
     let next = transaction.cause.leading(to: Borrowed(self).address, isQuiet: isQuiet)
     locked {
@@ -110,6 +113,9 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
 
   private func queueTurn() {
     guard let home, !locked({ exchange(&isTurnQueued, with: true) }) else { return }
+    #if DEBUG
+      node.remark("waits for its actor's next turn", after: locked { cause }?.event)
+    #endif
     NextTurn.add(self, on: home)
   }
 
@@ -143,14 +149,16 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
       } ?? transaction.cause.leading(to: Borrowed(self).address)
     if runsInBatch.batch != transaction.batchID { runsInBatch = (transaction.batchID, 0) }
     runsInBatch.count += 1
-    if cause.isIdle { return giveUp(reporting: nil) }
+    if cause.isIdle { return giveUp(after: cause, reporting: nil) }
     if cause.isRunaway(atRun: runsInBatch.count) {
       return giveUp(
+        after: cause,
         reporting: "a tracking closure ran \(Cause.runLimit) times in a row, because it keeps "
           + "changing what it reads. It stops until the next outside change. Move the write out.")
     }
     if cause.isRunawayThroughTurns {
       return giveUp(
+        after: cause,
         reporting: "a tracker's updates kept changing what it reads for \(Cause.turnLimit) turns. "
           + "It stops until the next outside change. Let its handler stop writing at some point.")
     }
@@ -161,10 +169,10 @@ final class TrackerScheduler: Scheduler, @unchecked Sendable {
   }
 
   /// Leaves the node stale, and waiting for the next change.
-  private func giveUp(reporting explanation: String?) {
+  private func giveUp(after cause: Cause, reporting explanation: String?) {
     _ = takeSoleAuthor()
     node.rearm()
-    if let explanation { Diagnostics.report(.runaway, explanation) }
+    if let explanation { Diagnostics.reportRunaway(explanation, after: cause) }
   }
 
   /// A child must not run on a change that ends it, such as the removal of the item that it shows.

@@ -18,10 +18,17 @@ public struct TrackingRegistrar: Sendable {
     let keyPath: AnyKeyPath
     let node = Node(.property)
     let mirror: (any VariableMirror & Sendable)?
+    #if DEBUG
+      let label: Label
+    #endif
 
     init(_ keyPath: AnyKeyPath, usesObservation: Bool) {
       self.keyPath = keyPath
       mirror = usesObservation ? ObservationSupport.makeMirror() : nil
+      #if DEBUG
+        label = Label(Property.self, name: "a property of \(type(of: keyPath).rootType)")
+        node.setLabel(label)
+      #endif
     }
 
     deinit { node.end() }
@@ -87,6 +94,10 @@ public struct TrackingRegistrar: Sendable {
   public func didSet<Subject, Member>(_ subject: Subject, keyPath: KeyPath<Subject, Member>) {
     guard let property = storage.existingProperty(keyPath) else { return }
     let transaction = Transaction.current
+    #if DEBUG
+      let frame = Tracer.begin(.message, property.label, "changed")
+      defer { frame.end() }
+    #endif
     let change = Change(.model, by: transaction.defaultAuthor, in: transaction)
     withExtendedLifetime(property) { $0.node.didChange(change, in: transaction) }
     property.mirror?.didChange()

@@ -23,6 +23,9 @@ final class TrackingScope {
   /// returns.
   @usableFromInline
   func start<Value>(_ tracker: Tracker<Value>) {
+    #if DEBUG
+      node.setLabel(tracker.debugLabel)
+    #endif
     tracker.computed.outlet.connect(tracker.channel, of: tracker, scheduler: scheduler)
     // Running now keeps the first run out of the Observation scope of whoever reads it first.
     guard let parent = Self.current else { return withExtendedLifetime(tracker, node.refresh) }

@@ -25,13 +25,21 @@ public final class Recorder<Message> {
   }
 
   /// Starts recording what `source` sends.
-  public init<Source: MessageSource<Message>>(_ source: Source) {
-    handle = ObservationHandle()
+  public init<Source: MessageSource<Message>>(
+    _ source: Source, fileID: StaticString = #fileID, line: UInt = #line
+  ) {
+    handle = ObservationHandle(at: Site(fileID, line, by: Self.self))
     ownsObservation = true
     let kept = source.ifFedByOthers
     source.messenger.add(handle, ownedBy: nil) { [weak self] message, author in
       withExtendedLifetime(kept) { self?.record(message, from: author) }
     }
+  }
+
+  /// The same as ``init(_:fileID:line:)``, for use as a function value.
+  @_disfavoredOverload
+  public convenience init<Source: MessageSource<Message>>(_ source: Source) {
+    self.init(source, fileID: "", line: 0)
   }
 
   /// Records `snapshot` after each run of an observation's handler, and at once if it has run.

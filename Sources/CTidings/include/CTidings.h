@@ -78,4 +78,6 @@ intptr_t tidings_stack_room(void);
 
 void tidings_write_error_line(const char *_Nonnull line);
 
+const char *_Nullable tidings_environment(const char *_Nonnull name);
+
 #endif

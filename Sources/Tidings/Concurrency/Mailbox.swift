@@ -32,6 +32,9 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
   private let sourceLife: Lifetime
   /// Delivers some values, and says whether the source still lives.
   private let deliver: (ArraySlice<Post>) -> Bool
+  #if DEBUG
+    private let sourceLabel: Label
+  #endif
 
   private var posted: [Post] = []
   /// Accepted and not yet delivered. While it is not zero, a turn is queued or running.
@@ -75,6 +78,9 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
   ) {
     self.home = home
     self.capacity = capacity
+    #if DEBUG
+      sourceLabel = source.erasedLabel
+    #endif
     sourceLife = source.messenger.channel.lifetime
     let author = WeakAuthor(author)
     self.deliver = { [weak source] posts in
@@ -110,9 +116,14 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
       return .accepted
     }
     if isFirstRefusal {
+      #if DEBUG
+        let name = "a Mailbox<\(Value.self)> of \(sourceLabel.text)"
+      #else
+        let name = "a Mailbox<\(Value.self)>"
+      #endif
       Diagnostics.report(
         .mailboxFull,
-        "a Mailbox<\(Value.self)> refused a post, because \(capacity) are waiting. Check the "
+        "\(name) refused a post, because \(capacity) are waiting. Check the "
           + "result of post(_:) and slow down, or raise the capacity.")
     }
     return needsTurn && !queueTurn() ? .closed : result

@@ -10,10 +10,11 @@ extension Observer {
   @discardableResult
   public func observe<Elements: AsyncSequence & SendableMetatype>(
     sequence: sending Elements, isolation: isolated any Actor = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line,
     receive: @escaping (Elements.Element) -> Void
   ) -> ObservationHandle
   where Elements.Element: Sendable, Elements.AsyncIterator: SendableMetatype {
-    observe(sequence: sequence).receive(receive)
+    observe(sequence: sequence, fileID: fileID, line: line).receive(receive)
   }
 
   /// Starts a chain of transforms on the elements of an asynchronous sequence, on the caller's actor.
@@ -22,12 +23,14 @@ extension Observer {
   /// observe(sequence: lines).receive(with: self) { me, line in me.log.append(line) }
   /// ```
   public func observe<Elements: AsyncSequence & SendableMetatype>(
-    sequence: sending Elements, isolation: isolated any Actor = #isolation
+    sequence: sending Elements, isolation: isolated any Actor = #isolation,
+    fileID: StaticString = #fileID, line: UInt = #line
   ) -> ObservationTransformer<Elements.Element>
   where Elements.Element: Sendable, Elements.AsyncIterator: SendableMetatype {
     let (sequence, home) = (Confined(sequence), Home(isolation))
     // A task that waited on the actor would hold it, so this one goes there for each element.
-    return observeIteration(of: Elements.self, on: home) { source in
+    return observeIteration(of: Elements.self, on: home, at: Site(fileID, line, by: Self.self)) {
+      source in
       for try await element in sequence.value {
         guard !Task.isCancelled, home.isAlive else { return }
         await home.perform { source.value?.send(element) }
@@ -41,19 +44,23 @@ extension Observer {
   @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
   @MainActor @discardableResult
   public func observe<Elements: AsyncSequence>(
-    sequence: Elements, isolation: any Actor = #isolation,
+    sequence: Elements, isolation: any Actor = #isolation, fileID: StaticString = #fileID,
+    line: UInt = #line,
     receive: @escaping (Elements.Element) -> Void
   ) -> ObservationHandle {
-    observe(sequence: sequence).receive(receive)
+    observe(sequence: sequence, fileID: fileID, line: line).receive(receive)
   }
 
   /// Starts a chain of transforms on a sequence whose elements can't leave the main actor.
   @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
   @MainActor
   public func observe<Elements: AsyncSequence>(
-    sequence: Elements, isolation: any Actor = #isolation
+    sequence: Elements, isolation: any Actor = #isolation, fileID: StaticString = #fileID,
+    line: UInt = #line
   ) -> ObservationTransformer<Elements.Element> {
-    observeIteration(of: Elements.self, on: Home(MainActor.shared)) { @MainActor source in
+    observeIteration(
+      of: Elements.self, on: Home(MainActor.shared), at: Site(fileID, line, by: Self.self)
+    ) { @MainActor source in
       var count = 0
       for try await element in sequence {
         guard !Task.isCancelled else { return }
@@ -65,15 +72,16 @@ extension Observer {
   }
 
   private func observeIteration<Element>(
-    of type: Any.Type, on home: Home, _ iterate: @escaping Iteration<Element>.Loop
+    of type: Any.Type, on home: Home, at site: Site, _ iterate: @escaping Iteration<Element>.Loop
   ) -> ObservationTransformer<Element> {
-    let (source, receiver) = (Messenger<Element>(), receiver)
+    let (source, receiver) = (Messenger<Element>().named("\(type)"), receiver)
     var loop = Optional(iterate)
     weak var shared: Iteration<Element>?
     return ObservationTransformer(of: source) { handle, handler in
       // A sequence can be iterated once, so a chain that is begun again joins in.
       let iteration = loop.take().map { Iteration(of: type, $0, into: source, on: home) } ?? shared
       shared = iteration
+      handle.note(site)
       source.add(handle, ownedBy: receiver) { element, author in
         withExtendedLifetime(iteration) { handler(element, author) }
       }

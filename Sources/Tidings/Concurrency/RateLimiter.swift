@@ -27,6 +27,8 @@ struct RateLimit<Time: Clock> {
   let tolerance: Time.Duration?
   let clock: Time
   let home: Home
+
+  var name: StaticString { if case .debounce = policy { "debounce" } else { "throttle" } }
 }
 
 /// The state of one debounce or throttle. Its handler holds it, so when the observation ends, the
@@ -44,6 +46,10 @@ final class RateLimiter<Message, Time: Clock> {
   private var alarmDeadline: Time.Instant?
   /// When a debounce's quiet interval ends. Moving this, and not the alarm, keeps a burst cheap.
   private var quietDeadline: Time.Instant?
+  #if DEBUG
+    /// The arrival of the last message that was held.
+    private var heldEvent: Event?
+  #endif
 
   init(_ settings: RateLimit<Time>, after upstream: any Upstream, next: @escaping Handler<Message>)
   {
@@ -64,7 +70,10 @@ final class RateLimiter<Message, Time: Clock> {
       hold(message, from: author)
     case .throttle(let mode):
       if alarm == nil { return openWindow(with: message, from: author) }
-      if mode == .latest || held.value == nil { hold(message, from: author) }
+      if mode == .latest || held.value == nil { return hold(message, from: author) }
+      #if DEBUG
+        Tracer.conclude("skipped by throttle, which holds an earlier message")
+      #endif
     }
   }
 
@@ -81,6 +90,11 @@ final class RateLimiter<Message, Time: Clock> {
     guard let held = held.take() else { return }
     alarm = nil
     let (message, author) = (held.message, held.author ?? upstream.author)
+    #if DEBUG
+      let frame = Tracer.resume(
+        Tracer.noteLater(heldEvent.take(), "ran, once \(settings.name) let the message go"))
+      defer { frame.end() }
+    #endif
     switch settings.policy {
     case .debounce: next(message, author)
     case .throttle: openWindow(with: message, from: author)
@@ -89,6 +103,12 @@ final class RateLimiter<Message, Time: Clock> {
   }
 
   private func hold(_ message: Message, from author: AnyAuthor) {
+    #if DEBUG
+      let fate = Message.self is any MergingMessage.Type ? "merged with" : "in place of"
+      Tracer.conclude(
+        "held by \(settings.name)" + (held.value == nil ? "" : ", \(fate) the one before"))
+      heldEvent = Tracer.current
+    #endif
     if let earlier = held.value { return earlier.add(message, from: author) }
     held.replace(with: heldKind.init(message, from: author, keeping: upstream.keep()))
     if !settings.home.isAlive { _ = held.take() }

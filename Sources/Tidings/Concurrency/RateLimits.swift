@@ -31,14 +31,16 @@ extension MessageSource {
   }
 
   private func limited<Time: Clock>(by limit: RateLimit<Time>) -> TransformSource<Self, Message> {
-    guard limit.interval > .zero else { return TransformSource(self, step: Step { next in next }) }
+    guard limit.interval > .zero else {
+      return TransformSource(self, step: Step { next in next }, named: limit.name)
+    }
     let shared = SharedLimit(on: limit.home)
     let step = Step<Message, Message> { next in
       let limiter = RateLimiter(limit, after: shared, next: next)
       shared.flushLimiter = { [weak limiter] in limiter?.flush() }
       return limiter.receive
     }
-    let source = TransformSource(self, step: step)
+    let source = TransformSource(self, step: step, named: limit.name)
     shared.origin = { [weak source] in source?.origin }
     source.channel.conduit?.didAdd = shared.add
     return source
@@ -113,6 +115,9 @@ extension ObservationTransformer {
     return ObservationTransformer(of: source) { handle, next in
       let limiter = RateLimiter(limit, after: WeakSource(source, observedBy: handle)) {
         // By now the observation may be paused or over.
+        #if DEBUG
+          if !handle.isReceiving { Tracer.conclude(handle.excuse) }
+        #endif
         if handle.isReceiving { next($0, $1) }
       }
       begin(handle, limiter.receive)

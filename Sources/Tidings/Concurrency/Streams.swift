@@ -8,10 +8,12 @@ extension MessageSource where Message: Sendable {
   ///
   /// The stream ends when its consumer is cancelled, or when the source dies or stops being
   /// observed. It keeps a transform, a `Derived` or a tracker alive, but not a plain source.
-  public func messages(
-    buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded
+  /// Leave `fileID`, `line` and `unused` to their defaults.
+  public func messages<Unused: BinaryInteger>(
+    buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded,
+    fileID: StaticString = #fileID, line: UInt = #line, unused: Unused = Int.zero
   ) -> AsyncStream<Message> {
-    stream(policy, handle: ObservationHandle()) { message, _ in message }
+    stream(policy, handle: ObservationHandle(at: Site(fileID, line))) { message, _ in message }
   }
 }
 
@@ -23,13 +25,14 @@ extension MessageSource {
   /// ```
   ///
   /// `transform` runs as the message is sent, so neither the message nor the author has to be
-  /// `Sendable`. The stream ends as that of ``messages(buffering:)`` does.
+  /// `Sendable`. The stream ends as that of ``messages(buffering:fileID:line:unused:)`` does.
   @_disfavoredOverload
   public func messages<Output: Sendable>(
     buffering policy: AsyncStream<Output>.Continuation.BufferingPolicy = .unbounded,
+    fileID: StaticString = #fileID, line: UInt = #line,
     as transform: @escaping (Message, AnyAuthor) -> Output
   ) -> AsyncStream<Output> {
-    stream(policy, handle: ObservationHandle(), as: transform)
+    stream(policy, handle: ObservationHandle(at: Site(fileID, line)), as: transform)
   }
 
   @inline(__always)
@@ -47,11 +50,14 @@ extension MessageSource {
 
 extension ObservableCache where Message: Sendable {
   /// A stream of this source's messages, which starts with the latest if `includingLatest` is true.
-  public func messages(
+  public func messages<Unused: BinaryInteger>(
     buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded,
-    includingLatest: Bool
+    includingLatest: Bool, fileID: StaticString = #fileID, line: UInt = #line,
+    unused: Unused = Int.zero
   ) -> AsyncStream<Message> {
-    messages(buffering: policy, includingLatest: includingLatest) { message, _ in message }
+    messages(buffering: policy, includingLatest: includingLatest, fileID: fileID, line: line) {
+      message, _ in message
+    }
   }
 }
 
@@ -61,9 +67,10 @@ extension ObservableCache {
   @_disfavoredOverload
   public func messages<Output: Sendable>(
     buffering policy: AsyncStream<Output>.Continuation.BufferingPolicy = .unbounded,
-    includingLatest: Bool, as transform: @escaping (Message, AnyAuthor) -> Output
+    includingLatest: Bool, fileID: StaticString = #fileID, line: UInt = #line,
+    as transform: @escaping (Message, AnyAuthor) -> Output
   ) -> AsyncStream<Output> {
-    let handle = ObservationHandle()
+    let handle = ObservationHandle(at: Site(fileID, line))
     let stream = stream(policy, handle: handle, as: transform)
     if includingLatest { deliverLatest(to: handle) }
     return stream

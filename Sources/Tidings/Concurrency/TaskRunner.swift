@@ -44,6 +44,9 @@ final class TaskRunner: @unchecked Sendable {
   private func receive(_ run: TaskRun) {
     guard home.isAlive else { return handle.cancel() }
     let consequences = withLock(self) { schedule.add(run, start: start) }
+    #if DEBUG
+      Tracer.conclude(consequences.verdict)
+    #endif
     if consequences.isFirstRefusal {
       Diagnostics.report(
         .mailboxFull,
@@ -97,17 +100,29 @@ final class TaskRunner: @unchecked Sendable {
     if !handle.isActive { end() }
     let run = withLock(self) { schedule.beginRun() }
     if let run {
-      do {
-        try await TaskRun.$current.withValue(run) { try await run.perform(on: actor) }
-      } catch {
-        Diagnostics.reportUnlessCancelled(
-          error, from: "a task for a message of type \(messageType)",
-          advice: "The observation goes on. Catch the error in the handler.")
-      }
+      #if DEBUG
+        let event = LockedSlot(Tracer.noteLater(run.event, "ran, in its task"))
+        Tracer.printLogIfAtRest()
+        await Tracer.$run.withValue(event) { await perform(run, on: actor) }
+        _ = event.take()
+      #else
+        await perform(run, on: actor)
+      #endif
       // Lets a recorder sample the handler's work.
       if sourceHome === home { handle.run {} }
     }
     return end(run, by: worker, keeping: kept)
+  }
+
+  @inline(__always)
+  private func perform(_ run: TaskRun, on actor: isolated any Actor) async {
+    do {
+      try await TaskRun.$current.withValue(run) { try await run.perform(on: actor) }
+    } catch {
+      Diagnostics.reportUnlessCancelled(
+        error, from: "a task for a message of type \(messageType)",
+        advice: "The observation goes on. Catch the error in the handler.")
+    }
   }
 
   private func end(_ run: TaskRun?, by worker: Int, keeping kept: LockedSlot<AnyObject>) -> Bool {

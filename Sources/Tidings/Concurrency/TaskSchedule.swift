@@ -5,6 +5,10 @@
 class TaskRun: Link, @unchecked Sendable {
   /// The run that the current task belongs to. Tasks that a handler starts inherit it.
   @TaskLocal static var current: TaskRun?
+  #if DEBUG
+    /// The arrival of its message.
+    let event = Tracer.current
+  #endif
 
   /// Calls the handler, and lets go of it and of the message.
   nonisolated(nonsending) func perform(on actor: any Actor) async throws {}
@@ -23,6 +27,9 @@ struct TaskSchedule {
     fileprivate var resumed: [Waiter] = []
     fileprivate var dropped: [TaskRun] = []
     fileprivate(set) var isFirstRefusal = false
+    #if DEBUG
+      fileprivate(set) var verdict = "queued a task"
+    #endif
 
     consuming func carryOut() {
       for task in cancelled { task.cancel() }
@@ -52,9 +59,16 @@ struct TaskSchedule {
     var needsWorker = true
     switch policy.kind {
     case _ where hasEnded, .ignoringWhileBusy where !workers.isEmpty:
+      #if DEBUG
+        consequences.verdict = "skipped, since " + (hasEnded ? "it has ended" : "its task is busy")
+      #endif
       return consequences
     case .serial where waitingCount >= policy.capacity:
-      return Consequences(isFirstRefusal: !exchange(&hasRefused, with: true))
+      consequences.isFirstRefusal = !exchange(&hasRefused, with: true)
+      #if DEBUG
+        consequences.verdict = "skipped, since too many messages wait for its task"
+      #endif
+      return consequences
     case .serial:
       needsWorker = workers.isEmpty
     case .latest where waitingCount > 0:
@@ -64,6 +78,14 @@ struct TaskSchedule {
     case .ignoringWhileBusy, .concurrent:
       break
     }
+    #if DEBUG
+      if !consequences.dropped.isEmpty {
+        consequences.verdict += ", in place of one that had not begun"
+      }
+      if !consequences.cancelled.isEmpty {
+        consequences.verdict += ", and cancelled the one before"
+      }
+    #endif
     waiting.append(run)
     waitingCount += 1
     if needsWorker {

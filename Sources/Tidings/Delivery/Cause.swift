@@ -29,6 +29,10 @@ package struct Cause {
   package static var turnLimit: Int { 50_000 }
 
   package var origin = Origin()
+  #if DEBUG
+    /// The same chain, as `Inspector` shows it.
+    package var event: Event?
+  #endif
   private var trail = Trail()
   private var lap: Int32 = 0
   /// The steps that only a store of an equal value caused.

@@ -31,7 +31,21 @@ package final class Channel {
 
   private var existingLifetime: Lifetime?
 
+  #if DEBUG
+    let debugLabel: Label
+    private var window: SourceList.Window?
+
+    init(label: Label) {
+      debugLabel = label
+      window = SourceList.Window(on: observations)
+      label.observations = window
+    }
+  #endif
+
   deinit {
+    #if DEBUG
+      window?.close()
+    #endif
     existingLifetime?.end()
     observations.endAll()
   }
@@ -64,6 +78,9 @@ package final class Channel {
     _ handle: ObservationHandle, ownedBy receiver: Receiver?, handler: ObservationHandler<Message>,
     earliest: UInt64 = 0
   ) {
+    #if DEBUG
+      handle.willBegin(on: self, ownedBy: receiver)
+    #endif
     if case .plain = handler {} else { needsAuthors = true }
     // What a computed source sends as it prepares must find the observation in place.
     let transaction = isFedByOthers ? Transaction.current : nil
@@ -105,7 +122,7 @@ package final class Channel {
     let transaction = Transaction.current
     guard _fastPath(transaction.state.holds == 0 && isFree(in: transaction)) else { return false }
     beginDelivery(in: transaction)
-    observations.deliver(message, from: author, sentAt: now)
+    callObservers(message, from: author, sentAt: now)
     endDelivery(in: transaction)
     return true
   }
@@ -123,7 +140,7 @@ package final class Channel {
     } else {
       transaction.noteStrangerInBatch()
       beginDelivery(in: transaction)
-      observations.deliver(message, from: Borrowed(author), sentAt: moment)
+      callObservers(message, from: Borrowed(author), sentAt: moment)
       endDelivery(in: transaction)
     }
     withExtendedLifetime(author) {}
@@ -137,7 +154,13 @@ package final class Channel {
     transaction.noteStrangerInBatch()
     func call() {
       let message = makeMessage()
-      guard handle.isReceiving else { return }
+      #if DEBUG
+        guard handle.isReceiving else { return handle.noteSkipped() }
+        let frame = handle.beginRun()
+        defer { frame?.end() }
+      #else
+        guard handle.isReceiving else { return }
+      #endif
       handle.call(message, from: Borrowed(author), sentAt: now)
     }
     if isDelivering {
@@ -150,6 +173,23 @@ package final class Channel {
       endDelivery(in: transaction)
     }
     withExtendedLifetime(author) {}
+  }
+
+  /// Calls every receiving observation that began by `moment`.
+  @inline(__always)
+  func callObservers<Message>(
+    _ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64,
+    isMerged: Bool = false
+  ) {
+    #if DEBUG
+      deliverTraced(message, from: author, sentAt: moment, isMerged: isMerged)
+    #else
+      observations.forEachReceiving(begunBy: moment) { record in
+        // Every record's holder is a handle, and the list keeps it alive during a delivery.
+        let handle: Borrowed<ObservationHandle> = record.borrowedHolder()
+        handle { $0.call(message, from: author, sentAt: moment) }
+      }
+    #endif
   }
 
   @inline(__always)

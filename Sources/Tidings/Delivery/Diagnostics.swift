@@ -24,7 +24,7 @@ public struct Diagnostic: Sendable, CustomStringConvertible {
   /// What went wrong.
   public let kind: Kind
 
-  /// One line that names the cause and the remedy.
+  /// One line that names the cause and the remedy. In debug builds it names the sources and lines too.
   public let description: String
 
   package init(_ kind: Kind, _ explanation: String) {
@@ -60,7 +60,18 @@ public enum Diagnostics {
     try await $scoped.withValue(handler, operation: body, isolation: isolation)
   }
 
+  /// In debug builds, it shows the loop that `cause` is in.
+  package static func reportRunaway(_ explanation: String, after cause: Cause) {
+    #if DEBUG
+      let explanation = explanation + (cause.event.map { " " + $0.loop } ?? "")
+    #endif
+    report(.runaway, explanation)
+  }
+
   package static func report(_ kind: Diagnostic.Kind, _ explanation: String) {
+    #if DEBUG
+      let explanation = explanation + (kind == .runaway ? "" : Tracer.whereabouts)
+    #endif
     let diagnostic = Diagnostic(kind, explanation)
     if let handler = scoped ?? process.value {
       handler(diagnostic)

@@ -16,7 +16,7 @@ package protocol MergesInPairs: MergingMessage {}
 /// runs of equal length, which takes n log n for n messages.
 package struct MergeStack<Message: MergingMessage> {
   private var runs: [Message] = []
-  private var count = 0
+  private(set) var count = 0
 
   package init() {}
 

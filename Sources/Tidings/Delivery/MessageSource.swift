@@ -28,6 +28,11 @@ extension MessageSource {
   @inlinable @inline(__always)
   public func send(_ message: Message, from author: AnyAuthor? = nil) {
     let (messenger, origin) = (messenger, enterOrigin(author, for: self))
+    #if DEBUG
+      if messenger !== self { messenger.debugLabel.belong(to: Self.self) }
+      let frame = Tracer.begin(message, of: messenger.debugLabel, naming: author)
+      defer { frame.end() }
+    #endif
     if !messenger.deliverNow(message, from: author == nil ? Borrowed(self) : Borrowed(author!)) {
       messenger.sendLater(message, from: author, default: self)
     }

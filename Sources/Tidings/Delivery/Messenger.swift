@@ -13,12 +13,23 @@ package typealias Handler<Message> = (Message, AnyAuthor) -> Void
 /// Use one directly, subclass it, or make it the `messenger` of a ``MessageSource``. Its
 /// observations end when it dies.
 open class Messenger<Message>: MessageSource {
-  /// Made on first need, and from then on the same object. It must stay the only stored property:
-  /// a send borrows it by its place, and a Var finds its value after it.
+  /// Made on first need, and from then on the same object. It must stay the first stored property: a
+  /// send borrows it by its place, and a Var finds its value after the `MessengerFields`.
   private final var storedChannel: Channel?
 
+  #if DEBUG
+    @usableFromInline package final var debugLabel = Label(Void.self)
+    @usableFromInline typealias MessengerFields = (Channel?, Label)
+  #else
+    @usableFromInline typealias MessengerFields = Channel?
+  #endif
+
   /// Makes a messenger that has no observers.
-  public init() {}
+  public init() {
+    #if DEBUG
+      debugLabel.belong(to: Self.self)
+    #endif
+  }
 
   /// This messenger.
   @inlinable
@@ -32,7 +43,11 @@ open class Messenger<Message>: MessageSource {
   @usableFromInline
   package final var channel: Channel {
     if let existingChannel { return existingChannel }
-    let channel = Channel()
+    #if DEBUG
+      let channel = Channel(label: debugLabel)
+    #else
+      let channel = Channel()
+    #endif
     storedChannel = channel
     didMake(channel)
     return channel
@@ -73,6 +88,10 @@ extension ObservableCache {
   /// Gives the latest message to one observation, which has just begun.
   @usableFromInline
   package func deliverLatest(to handle: ObservationHandle) {
+    #if DEBUG
+      let frame = Tracer.begin(.message, erasedLabel, "its latest message, for a new observer")
+      defer { frame.end() }
+    #endif
     messenger.channel.deliver(to: handle, from: self) { latestMessage }
   }
 }

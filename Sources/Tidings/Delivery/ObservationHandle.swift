@@ -7,6 +7,10 @@ public final class ObservationHandle: @unchecked Sendable {
 
   /// Must stay the first stored property; see `record`.
   private var fields = ObservationRecord.Fields()
+  #if DEBUG
+    /// It changes only before the observation begins.
+    package var debugNote = ObservationNote()
+  #endif
 
   @usableFromInline
   package init() {}
@@ -138,18 +142,5 @@ public final class ObservationHandle: @unchecked Sendable {
     let areSampled = record.runs.areSampled
     record.runs = .init(areReported: areSampled, hasRun: true, areSampled: areSampled)
     for sample in samplers { sample() }
-  }
-}
-
-extension SourceList {
-  /// Calls every receiving observation that began by `moment`.
-  @inline(__always)
-  func deliver<Message>(_ message: Message, from author: Borrowed<AnyAuthor>, sentAt moment: UInt64)
-  {
-    forEachReceiving(begunBy: moment) { record in
-      // Every record's holder is a handle, and the list keeps it alive during a delivery.
-      let handle: Borrowed<ObservationHandle> = record.borrowedHolder()
-      handle { $0.call(message, from: author, sentAt: moment) }
-    }
   }
 }

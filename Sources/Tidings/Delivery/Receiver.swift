@@ -13,6 +13,9 @@ public final class Receiver: Observer, @unchecked Sendable {
   /// Must stay the first stored property; see `observations`.
   private var head = RecordListHead()
   private var attached: AnyObject?
+  #if DEBUG
+    @usableFromInline let debugLabel = Label(Receiver.self)
+  #endif
 
   /// Makes a receiver that observes nothing yet.
   public init() {}

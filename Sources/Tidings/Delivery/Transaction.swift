@@ -58,6 +58,9 @@ package struct Transaction: Placed {
 
     /// How often, in debug builds, code has run whose reads are not its caller's (T9).
     var excuseCount = 0
+    #if DEBUG
+      var tracing = Tracer.State()
+    #endif
 
     var batch = Batch()
     var clock = ThreadClock()
@@ -103,6 +106,9 @@ package struct Transaction: Placed {
       (state.greatestWidth, job.cost) = (state.cause.width, 0)
     }
     state.spent += Int(job.cost)
+    #if DEBUG
+      if hasRunAway && state.tracing.runaway == nil { state.tracing.runaway = job.cause }
+    #endif
   }
 
   func enqueue(message: WaitingMessage) {
@@ -129,6 +135,9 @@ package struct Transaction: Placed {
 
   @inline(__always)
   func releaseHold() {
+    #if DEBUG
+      defer { Tracer.printLogIfAtRest() }
+    #endif
     if _slowPath(state.holds == 1 && state.batch.id != 0) { endBatch() }
     state.holds &-= 1
     guard state.needsSettling, state.holds == 0 else { return }
@@ -163,12 +172,19 @@ package struct Transaction: Placed {
     if _slowPath(!state.keptAuthors.isEmpty) {
       extendLifetime(exchange(&state.keptAuthors, with: []))
     }
-    if _slowPath(hadRunAway) {
-      Diagnostics.report(
-        .runaway,
-        "a feedback loop took \(state.budget) steps, so all that was waiting was dropped. Look for "
-          + "handlers that keep triggering each other, and let one of them stop.")
-    }
+    if _slowPath(hadRunAway) { reportRunaway() }
+    #if DEBUG
+      Tracer.printLogIfAtRest()
+    #endif
+  }
+
+  private func reportRunaway() {
+    #if DEBUG
+      let cause = state.tracing.runaway.take() ?? cause
+    #endif
+    Diagnostics.reportRunaway(
+      "a feedback loop took \(state.budget) steps, so all that was waiting was dropped. Look for "
+        + "handlers that keep triggering each other, and let one of them stop.", after: cause)
   }
 
   @inline(__always)

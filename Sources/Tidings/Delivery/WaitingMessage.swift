@@ -24,8 +24,8 @@ class WaitingMessage: Job {
   func deliver() {}
 
   @inline(__always)
-  final func deliver<Message>(_ message: Message) {
-    channel.observations.deliver(message, from: Borrowed(author), sentAt: moment)
+  final func deliver<Message>(_ message: Message, isMerged: Bool = false) {
+    channel.callObservers(message, from: Borrowed(author), sentAt: moment, isMerged: isMerged)
     withExtendedLifetime(self) {}
   }
 }

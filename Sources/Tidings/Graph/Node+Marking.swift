@@ -3,6 +3,9 @@ extension Node {
   /// Records that this Var or property has changed, and marks everything downstream as stale.
   @inline(__always)
   package func didChange(_ change: Change, in transaction: Transaction) {
+    #if DEBUG
+      noteChange()
+    #endif
     transaction.state.clock.tick()
     var notice = Notice()
     let version = guarded {
@@ -24,6 +27,9 @@ extension Node {
 
   /// Makes a tracker's closure run again, because of a change that the graph did not see.
   package func force(after change: Change) {
+    #if DEBUG
+      noteTrigger(Tracer.current)
+    #endif
     guarded { state.mustRun = true }
     markShared([Held(self)], after: change)
   }

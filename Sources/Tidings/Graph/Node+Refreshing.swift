@@ -106,9 +106,14 @@ extension Node {
   @inline(__always)
   private func hasNews(on edge: Edge<State>, in transaction: Transaction) -> Bool {
     let source = Node(edge.source)
-    if source.guarded({ source.state.version }) != edge.version { return true }
     // A result may be the same because one author undid what another did, and that counts (V6).
-    return see(source, stamp: 1, in: transaction) != edge.version
+    let hasNews =
+      source.guarded({ source.state.version }) != edge.version
+      || see(source, stamp: 1, in: transaction) != edge.version
+    #if DEBUG
+      if hasNews { noteTrigger(source.debugNote.event) }
+    #endif
+    return hasNews
   }
 
   /// Notes that this node has seen `source`, and returns the version that it saw.
@@ -125,7 +130,11 @@ extension Node {
   @inline(__always)
   private func run(in transaction: Transaction) {
     let outer = beginRun(in: transaction)
-    finishRun(isChanged: vertex.perform(.run), restoring: outer)
+    #if DEBUG
+      finishRun(isChanged: performTraced(), restoring: outer)
+    #else
+      finishRun(isChanged: vertex.perform(.run), restoring: outer)
+    #endif
   }
 
   /// Runs `body` in place of this Derived node's own, inside the run of a node that will read it.

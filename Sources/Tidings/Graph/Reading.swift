@@ -82,6 +82,9 @@ package struct Reading: PerThread {
     body()
     current.state.run = outer
   }
+
+  /// Runs the library's own reads of a model, which are nobody's dependencies.
+  package static func unheeded(_ body: () -> Void) { apart { withoutTracking(body) } }
 }
 
 /// Ends the recording of the closure that has just returned. What follows, such as `==` and an old

@@ -113,7 +113,7 @@ extension ListChange {
     self.init(edit, by: likeness)
   }
 
-  private var edit: ListEdit<Element> {
+  var edit: ListEdit<Element> {
     var edit = ListEdit(
       Splice(
         departures: removals.map(\.offset), arrivals: insertions.map { .init(offset: $0.offset) }),

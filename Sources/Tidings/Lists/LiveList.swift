@@ -66,7 +66,7 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
   }
 
   func readRows() -> Rows<Element> {
-    if !node.read() { reportCycle(in: [Element].self, hasValue: true) }
+    if !node.read() { reportCycle(at: node, in: [Element].self, hasValue: true) }
     return withExtendedLifetime(self) { rows }
   }
 
@@ -85,6 +85,9 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
   }
 
   private func start(_ update: @escaping () -> Void) {
+    #if DEBUG
+      node.setLabel(debugLabel)
+    #endif
     node.setBody { [node, rows, followers, outletState] request in
       let version = rows.history.version
       if request == .run {

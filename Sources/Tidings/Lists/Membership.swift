@@ -44,6 +44,9 @@ final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
   func start(on list: some ListSource<Element>, ownedBy receiver: Receiver) {
     let transaction = Transaction.current
     transaction.hold()
+    #if DEBUG
+      handle.debugNote.role = .keeper
+    #endif
     list.messenger.add(handle, ownedBy: receiver) { _, _ in extendLifetime(self) }
     if let list = list as? VarList<Element> {
       let followers = list.audience.followers ?? ListFollowers()
@@ -99,9 +102,17 @@ final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
     if let key { membersByKey[key] = member }
     let handler = ObservationHandler<Source.Message>.timed {
       [handle, receive] message, author, moment in
+      #if DEBUG
+        if !handle.isReceiving { Tracer.conclude(handle.excuse) }
+        if moment >= member.end { Tracer.conclude("skipped, since the element had left the list") }
+      #endif
       guard moment < member.end, handle.isReceiving else { return }
       receive(member.element, message, author)
     }
+    #if DEBUG
+      member.handle.debugNote = handle.debugNote
+      (member.handle.debugNote.role, member.handle.debugNote.source) = (.member(of: handle), nil)
+    #endif
     source.messenger.channel.add(member.handle, ownedBy: nil, handler: handler)
     return member
   }

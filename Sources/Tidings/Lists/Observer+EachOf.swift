@@ -11,9 +11,11 @@ extension Observer {
   @inlinable @discardableResult
   public func observe<List: ListSource, Source: MessageSource>(
     eachOf list: consuming List, source: @escaping (List.Element) -> Source,
+    fileID: StaticString = #fileID, line: UInt = #line,
     receive: @escaping (List.Element, Source.Message) -> Void
   ) -> ObservationHandle {
-    observe(eachOf: consume list, source: source) { element, message, _ in
+    observe(eachOf: consume list, source: source, fileID: fileID, line: line) {
+      element, message, _ in
       receive(element, message)
     }
   }
@@ -22,9 +24,12 @@ extension Observer {
   @inlinable @discardableResult
   public func observe<List: ListSource, Source: MessageSource>(
     eachOf list: consuming List, source: @escaping (List.Element) -> Source,
+    fileID: StaticString = #fileID, line: UInt = #line,
     receive: @escaping (List.Element, Source.Message, AnyAuthor) -> Void
   ) -> ObservationHandle {
-    observe(eachOf: consume list, source: source).receive { receive($0.element, $0.message, $1) }
+    observe(eachOf: consume list, source: source, fileID: fileID, line: line).receive {
+      receive($0.element, $0.message, $1)
+    }
   }
 
   /// Starts a chain of transforms for one source of every element of `list`.
@@ -36,17 +41,19 @@ extension Observer {
   /// ```
   @inlinable
   public func observe<List: ListSource, Source: MessageSource>(
-    eachOf list: consuming List, source: @escaping (List.Element) -> Source
+    eachOf list: consuming List, source: @escaping (List.Element) -> Source,
+    fileID: StaticString = #fileID, line: UInt = #line
   ) -> ObservationTransformer<(element: List.Element, message: Source.Message)> {
-    reportIfTemporary(&list)
-    return observeEach(of: list, source: source)
+    willObserve(&list, fileID, line)
+    return observeEach(of: list, source: source, at: Site(fileID, line, by: Self.self))
   }
 
   @usableFromInline
   func observeEach<List: ListSource, Source: MessageSource>(
-    of list: List, source: @escaping (List.Element) -> Source
+    of list: List, source: @escaping (List.Element) -> Source, at site: Site
   ) -> ObservationTransformer<(element: List.Element, message: Source.Message)> {
     ObservationTransformer(of: list) { [receiver] handle, handler in
+      handle.note(site)
       Membership(handle, source: source) { handler(($0, $1), $2) }.start(
         on: list, ownedBy: receiver)
     }

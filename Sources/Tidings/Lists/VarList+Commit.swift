@@ -24,6 +24,11 @@ extension VarList {
   func replaceUnseen(with elements: [Element], as explicitAuthor: AnyAuthor?) {
     closeHeldChange(unlessContinuedBy: explicitAuthor)
     let old = exchange(&variable.storage.value, with: elements)
+    #if DEBUG
+      let frame = Tracer.begin(
+        Words("all elements replaced"), of: debugLabel, naming: explicitAuthor)
+      defer { frame.end() }
+    #endif
     revision &+= 1
     variable.commit(nil, as: Transaction.current.author(explicitAuthor, default: self).object)
     extendLifetime(old)
@@ -40,6 +45,14 @@ extension VarList {
       extendLifetime(explicitAuthor)
     }
     var (edit, isQuiet) = try plan(describe)
+    #if DEBUG
+      if edit.isEmpty {
+        Tracer.begin(
+          Words("an edit that changes nothing, so nothing is sent"), of: debugLabel,
+          naming: explicitAuthor
+        ).end()
+      }
+    #endif
     if edit.isEmpty { return edit }
     let planned = revision
     variable.announceChange(isQuiet: isQuiet)
@@ -85,6 +98,13 @@ extension VarList {
   /// No user code runs until the edit is stored, is in line for everyone, and has marked the graph.
   private func commit(_ edit: ListEdit<Element>, isQuiet: Bool, as explicitAuthor: AnyAuthor?) {
     let transaction = Transaction.current
+    #if DEBUG
+      let start = revision
+      let frame = Tracer.begin(edit, of: debugLabel, naming: explicitAuthor)
+      defer { frame.end() }
+      requireNoEdit(since: start)
+      if isQuiet { Tracer.append(", an equal list, so nothing is sent") }
+    #endif
     transaction.hold()
     edit.apply(to: &variable.storage.value)
     revision &+= 1
@@ -108,7 +128,12 @@ extension VarList {
 
   /// Has `edit` sent when the hold ends, merged with the one before if that may be (V4).
   private func publish(_ edit: ListEdit<Element>, by author: AnyAuthor) -> [ListEdit<Element>] {
-    if let held = audience.held, held.isOpen { return held.append(edit) }
+    if let held = audience.held, held.isOpen {
+      #if DEBUG
+        Tracer.append(", merged into the change before")
+      #endif
+      return held.append(edit)
+    }
     let held = HeldChange(of: variable, by: audience.likeness, from: author, on: channel)
     audience.held = held
     channel.enqueue(held, isHeld: true)
@@ -149,6 +174,9 @@ private final class HeldChange<Element>: WaitingMessage {
 
   override func deliver() {
     close()
-    if case .closed(let change?) = state { deliver(change) }
+    if case .closed(let change?) = state { return deliver(change, isMerged: edits.count > 1) }
+    #if DEBUG
+      Tracer.remark("merged with later edits that lead back to an equal list, so nothing is sent")
+    #endif
   }
 }

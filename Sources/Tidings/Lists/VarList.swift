@@ -16,7 +16,13 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   var existingAudience: Audience?
 
   /// Makes a list that holds `elements`.
-  public init(_ elements: [Element]) { variable = Variable(elements) { _, _ in false } }
+  public init(_ elements: [Element]) {
+    variable = Variable(elements) { _, _ in false }
+    super.init()
+    #if DEBUG
+      (variable.debugLabel, variable.isInList) = (debugLabel, true)
+    #endif
+  }
 
   /// Makes a list that holds `elements`.
   public convenience init(_ elements: some Sequence<Element>) { self.init(Array(elements)) }

@@ -56,6 +56,9 @@ extension Variable {
       links.partners.reserveCapacity(links.partners.count * 2)
     }
     links.partners.append(BindingPartner(variable: partner))
+    #if DEBUG
+      noteBound()
+    #endif
   }
 
   /// This Var's group, or nothing if `other` is in it already.
@@ -86,7 +89,21 @@ extension Variable {
     let transaction = Transaction.current
     transaction.hold()
     let updates = group.map { Update(exchange(&$0.storage.value, with: newValue), newValue) }
-    for (variable, update) in zip(group, updates) { variable.commit(update, as: author) }
+    #if DEBUG
+      var first: Tracer.Frame?
+    #endif
+    for (variable, update) in zip(group, updates) {
+      variable.commit(update, as: author)
+      #if DEBUG
+        let frame = Tracer.resume(transaction.state.tracing.lastEnded)
+        if variable !== self { Tracer.append(", through a binding") }
+        // The partners' updates stand below that of the first Var.
+        if first == nil { first = frame } else { frame.end() }
+      #endif
+    }
+    #if DEBUG
+      first?.end()
+    #endif
     transaction.releaseHold()
     withExtendedLifetime(updates) {}
   }

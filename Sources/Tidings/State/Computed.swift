@@ -47,7 +47,7 @@ package struct Computed<Value> {
   @inlinable @inline(__always)
   package var value: Value {
     if _slowPath(!prepareForRead(node)) {
-      reportCycle(in: Value.self, hasValue: values.state.latest != nil)
+      reportCycle(at: node, in: Value.self, hasValue: values.state.latest != nil)
     }
     return values.state.latest!
   }
@@ -68,6 +68,9 @@ package struct Computed<Value> {
       if equality.areEqual(values.state.anchor ?? old, new) { return false }
       extendLifetime(exchange(&values.state.anchor, with: new))
     } else if equality.areEqual(old, new) {
+      #if DEBUG
+        if !areInterchangeable(old, new) { Tracer.append(", equal, so nothing is sent") }
+      #endif
       return !areInterchangeable(old, new)
     }
     values.state.hasChanged = true
@@ -86,6 +89,11 @@ package struct Computed<Value> {
         values.state.announced = new
         return Update(old, new)
       }
+      #if DEBUG
+        if old != nil && isNews {
+          Tracer.remark("equal to the value that it last sent, so nothing is sent")
+        }
+      #endif
       if old == nil || !equality.isCustom { values.state.announced = new }
       return nil
     }
@@ -96,9 +104,14 @@ package struct Computed<Value> {
 func prepareForRead(_ node: Node) -> Bool { node.read() }
 
 @usableFromInline
-func reportCycle(in type: Any.Type, hasValue: Bool) {
+func reportCycle(at node: Node, in type: Any.Type, hasValue: Bool) {
+  #if DEBUG
+    let name = node.debugNote.label?.name.map(Wording.cut) ?? "a computed \(type)"
+  #else
+    let name = "a computed \(type)"
+  #endif
   let explanation =
-    "a computed \(type) read itself, directly or through others. Remove that read, or keep the "
+    "\(name) read itself, directly or through others. Remove that read, or keep the "
     + "earlier value in a Var."
   guard hasValue else { fatalError(Diagnostic(.cycle, explanation).description) }
   Reading.apart { Diagnostics.report(.cycle, explanation) }

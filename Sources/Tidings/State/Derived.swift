@@ -16,6 +16,9 @@ public final class Derived<Value>: Messenger<Update<Value>>, ObservableCache {
   init(equality: Equality<Value>, compute: @escaping () -> Value) {
     computed = Computed(Node(.derived), equality: equality, compute: compute)
     super.init()
+    #if DEBUG
+      computed.node.setLabel(debugLabel)
+    #endif
   }
 
   deinit { computed.node.end() }

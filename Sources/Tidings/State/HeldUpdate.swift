@@ -23,6 +23,12 @@ final class HeldUpdate<Value>: WaitingMessage {
   }
 
   override func deliver() {
-    if let new, areEqual?(old, new) != true { deliver(Update(old, new)) }
+    if let new, areEqual?(old, new) != true {
+      return deliver(Update(old, new), isMerged: areEqual != nil)
+    }
+    #if DEBUG
+      Tracer.remark(
+        "merged with later changes that lead back to an equal value, so nothing is sent")
+    #endif
   }
 }

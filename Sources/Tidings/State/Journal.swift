@@ -31,6 +31,9 @@ extension Journal {
 /// A Var or a list.
 package protocol Journalled: AnyObject {
   var journals: [any Journal] { get set }
+  #if DEBUG
+    var debugLabel: Label { get }
+  #endif
 }
 
 extension Variable: Journalled {

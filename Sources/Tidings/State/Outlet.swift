@@ -59,6 +59,10 @@ package struct Outlet {
     }
     guard request == .flush || beginWatching() else { return }
     let author = refresh()
+    #if DEBUG
+      let frame = node.resumeRun()
+      defer { frame.end() }
+    #endif
     if let news = takeNews(), request == .prepare || !deliverNow(news, from: author) {
       sendLater(news, from: author, isCutShort: request == .prepare)
     }

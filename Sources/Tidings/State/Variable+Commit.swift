@@ -4,7 +4,14 @@ extension Variable {
   /// `update` is nil for a change in place, which has no old value to compare with.
   @inlinable @inline(__always)
   func commit(_ update: Update<Value>?, as explicitAuthor: AnyAuthor?, mayHaveLinks: Bool = true) {
+    #if DEBUG
+      let frame = beginTrace(of: update, naming: explicitAuthor)
+      defer { frame?.end() }
+    #endif
     if let update, areEqual(update.old, update.new) {
+      #if DEBUG
+        Tracer.append(", an equal value, so nothing is sent")
+      #endif
       guard storage.hasVertex, canTellApart(update.old, update.new) else { return }
       return markEqualValue(at: storage.vertex)
     }
@@ -37,6 +44,9 @@ extension Variable {
     }
     if let held = heldUpdate(by: author) {
       held.extend(to: update.new, areEqual: areEqual)
+      #if DEBUG
+        Tracer.append(", merged into the update before")
+      #endif
     } else {
       channel.enqueue(HeldUpdate(update, from: author.object, on: channel), isHeld: true)
     }
@@ -53,6 +63,9 @@ extension Variable {
   /// held update that it will extend, if there is one, lets go of the value meanwhile.
   @usableFromInline
   func beginChangeInPlace(as explicitAuthor: AnyAuthor?) -> (Bool, HeldUpdate<Value>?) {
+    #if DEBUG
+      noteValueBeforeChange()
+    #endif
     if let mirror = existingLinks?.mirror, !needsOldValue(as: explicitAuthor).0 {
       // This runs user code, which may begin to observe.
       mirror.willChange()

@@ -14,10 +14,15 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   /// Must stay the first stored property, and is used only through `storage`.
   @usableFromInline var fields: GuardedValue<Value, VariableTag>.Fields
   @usableFromInline let areEqual: (Value, Value) -> Bool
+  #if DEBUG
+    var wordsBeforeChange: Words?
+    /// Whether it only stores the elements of a list, which tells a trace itself what happens to them.
+    var isInList = false
+  #endif
 
   @inlinable @inline(__always)
   var storage: GuardedValue<Value, VariableTag> {
-    GuardedValue(Place(in: self, after: Channel?.self))
+    GuardedValue(Place(in: self, after: MessengerFields.self))
   }
 
   @inlinable @inline(__always)
@@ -142,7 +147,11 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   func noteRead() {
     switch recordRead(at: storage.vertex) {
     case .recorded: break
-    case .needsNode: recordFirstRead(at: storage.vertex, after: storage.tag.attribution)
+    case .needsNode:
+      recordFirstRead(at: storage.vertex, after: storage.tag.attribution)
+      #if DEBUG
+        labelNode()
+      #endif
     case .untracked: if _slowPath(hasLinks) { mirrorRead() }
     }
   }

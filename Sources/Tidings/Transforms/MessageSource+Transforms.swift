@@ -22,7 +22,7 @@ extension MessageSource {
   public func compactMap<Mapped>(
     _ transform: @escaping (Message) -> Mapped?
   ) -> Unwrapper<Mapper<Self, Mapped?>, Mapped> {
-    map(transform).unwrap()
+    Unwrapper(map(transform), named: "compactMap")
   }
 
   /// A source that sends the messages for which `keep` is true.
@@ -35,12 +35,12 @@ extension MessageSource {
 
   /// A source that sends the messages by `author`, whom it holds weakly. Nil matches nobody.
   public func from(_ author: AnyAuthor?) -> AuthorFilter<Self> {
-    filterAuthor(Predicates.isFrom(author))
+    AuthorFilter(self, Predicates.isFrom(author), named: "from")
   }
 
   /// A source that sends the messages by anyone but `author`, whom it holds weakly.
   public func notFrom(_ author: AnyAuthor?) -> AuthorFilter<Self> {
-    filterAuthor(Predicates.isNotFrom(author))
+    AuthorFilter(self, Predicates.isNotFrom(author), named: "notFrom")
   }
 
   /// A source that remembers the last message. Its latest message is nil at first.
@@ -57,9 +57,11 @@ extension MessageSource {
 extension MessageSource where Message: Equatable {
   /// A source that sends `Void` for each message that equals `message`.
   public func select(_ message: Message) -> Mapper<Filter<Self>, Void> {
-    filter { $0 == message }.map { _ in }
+    Filter(self, { $0 == message }, named: "select").map { _ in }
   }
 
   /// A source that leaves out each message that equals the one before it.
-  public func removeDuplicates() -> Filter<Self> { filter(Predicates.differsFromPrevious()) }
+  public func removeDuplicates() -> Filter<Self> {
+    Filter(self, Predicates.differsFromPrevious(), named: "removeDuplicates")
+  }
 }

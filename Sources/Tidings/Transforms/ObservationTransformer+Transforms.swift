@@ -23,7 +23,7 @@ extension ObservationTransformer {
   /// Passes on the messages that are not nil, unwrapped.
   @inlinable
   public func unwrap<Wrapped>() -> ObservationTransformer<Wrapped> where Message == Wrapped? {
-    appending(.unwrap)
+    appending(.unwrap(named: "unwrap"))
   }
 
   /// Passes on the results of `transform` that are not nil.
@@ -31,29 +31,29 @@ extension ObservationTransformer {
   public func compactMap<Mapped>(
     _ transform: @escaping (Message) -> Mapped?
   ) -> ObservationTransformer<Mapped> {
-    map(transform).unwrap()
+    map(transform).appending(.unwrap(named: "compactMap"))
   }
 
   /// Passes on the messages for which `keep` is true.
   @inlinable @inline(__always)
   public func filter(_ keep: @escaping (Message) -> Bool) -> ObservationTransformer {
-    appending(.filter(keep))
+    appending(.filter(keep, named: "filter"))
   }
 
   /// Passes on the messages for whose author `keep` is true.
   @inlinable
   public func filterAuthor(_ keep: @escaping (AnyAuthor) -> Bool) -> ObservationTransformer {
-    appending(.filterAuthor(keep))
+    appending(.filterAuthor(keep, named: "filterAuthor"))
   }
 
   /// Passes on the messages by `author`, who is held weakly. Nil matches nobody.
   public func from(_ author: AnyAuthor?) -> ObservationTransformer {
-    filterAuthor(Predicates.isFrom(author))
+    appending(.filterAuthor(Predicates.isFrom(author), named: "from"))
   }
 
   /// Passes on the messages by anyone but `author`, who is held weakly.
   public func notFrom(_ author: AnyAuthor?) -> ObservationTransformer {
-    filterAuthor(Predicates.isNotFrom(author))
+    appending(.filterAuthor(Predicates.isNotFrom(author), named: "notFrom"))
   }
 }
 
@@ -61,13 +61,14 @@ extension ObservationTransformer where Message: Equatable {
   /// Passes on `Void` for each message that equals `message`.
   @inlinable
   public func select(_ message: Message) -> ObservationTransformer<Void> {
-    filter { $0 == message }.map { _ in }
+    appending(.filter({ $0 == message }, named: "select")).map { _ in }
   }
 
   /// Leaves out each message that equals the one before it.
   public func removeDuplicates() -> ObservationTransformer {
     ObservationTransformer(of: source) { handle, next in
-      filter(Predicates.differsFromPrevious()).begin(handle, next)
+      appending(.filter(Predicates.differsFromPrevious(), named: "removeDuplicates")).begin(
+        handle, next)
     }
   }
 }

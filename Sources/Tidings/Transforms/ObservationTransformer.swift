@@ -122,11 +122,12 @@ extension Observer {
   /// Starts a chain of transforms for one observation of `source`.
   @inlinable @inline(__always)
   public func observe<Source: MessageSource>(
-    _ source: consuming Source
+    _ source: consuming Source, fileID: StaticString = #fileID, line: UInt = #line
   ) -> ObservationTransformer<Source.Message> {
-    reportIfTemporary(&source)
-    let (source, receiver) = (consume source, receiver)
+    willObserve(&source, fileID, line)
+    let (source, receiver, site) = (consume source, receiver, Site(fileID, line, by: Self.self))
     return ObservationTransformer(of: source) { handle, handler in
+      handle.note(site)
       source.messenger.add(handle, ownedBy: receiver, handler: handler)
     }
   }
@@ -134,11 +135,12 @@ extension Observer {
   /// Starts a chain of transforms for one observation of `cache`. If `includingLatest` is true, the
   /// latest message passes through the chain as it begins.
   public func observe<Source: ObservableCache>(
-    _ cache: consuming Source, includingLatest: Bool
+    _ cache: consuming Source, includingLatest: Bool, fileID: StaticString = #fileID,
+    line: UInt = #line
   ) -> ObservationTransformer<Source.Message> {
-    reportIfTemporary(&cache)
+    willObserve(&cache, fileID, line)
     let cache = consume cache
-    let chain = observe(cache)
+    let chain = observe(cache, fileID: fileID, line: line)
     return ObservationTransformer(of: cache) { handle, handler in
       chain.begin(handle, handler)
       if includingLatest { cache.deliverLatest(to: handle) }

@@ -27,16 +27,23 @@ final class Relay<Input, Output> {
   private let outlet: Outlet
   private let keepsMoment: Bool
   private var observation: ObservationHandle?
+  #if DEBUG
+    private let name: StaticString
+  #endif
 
   /// Makes a relay for `source`, which holds it, and connects it to the source's `origin`.
   ///
   /// With `keepsMoment`, a message counts as sent when the origin sent it, so that it skips
   /// observers who came later (D3).
   init<Source: Messenger<Output>>(
-    _ step: Step<Input, Output>, into source: Source, keepsMoment: Bool = true,
+    _ step: Step<Input, Output>, named name: StaticString, into source: Source,
+    keepsMoment: Bool = true,
     origin: @escaping (Source) -> Messenger<Input>?
   ) {
     self.step = step
+    #if DEBUG
+      self.name = name
+    #endif
     self.keepsMoment = keepsMoment
     outlet = Outlet(source.channel)
     source.channel.conduit = Link(into: source, origin: origin)
@@ -53,6 +60,9 @@ final class Relay<Input, Output> {
   /// Stops observing the previous origin, and observes `origin` if there is one.
   func connect(to origin: Messenger<Input>?) {
     observation.take()?.cancel()
+    #if DEBUG
+      outlet.channel.debugLabel.setOrigin(origin?.debugLabel, through: name)
+    #endif
     guard let origin else { return }
     let (outlet, keepsMoment) = (outlet, keepsMoment)
     let handler = step.connect { message, author in
@@ -60,6 +70,9 @@ final class Relay<Input, Output> {
     }
     let handle = ObservationHandle()
     observation = handle
+    #if DEBUG
+      (handle.debugNote.role, handle.debugNote.label) = (.relay, outlet.channel.debugLabel)
+    #endif
     let timed = ObservationHandler<Input>.timed { message, author, moment in
       if keepsMoment { outlet.moment = moment }
       handler(message, author)

@@ -15,22 +15,48 @@ struct Step<Input, Output> {
   }
 }
 
+// A filter's name is for traces, and so only debug builds keep it.
+
 extension Step where Input == Output {
   @inlinable @inline(__always)
-  static func filter(_ keep: @escaping (Input) -> Bool) -> Step {
-    Step { next in { message, author in if keep(message) { next(message, author) } } }
+  static func filter(_ keep: @escaping (Input) -> Bool, named name: StaticString) -> Step {
+    Step { next in
+      { message, author in
+        #if DEBUG
+          if Tracer.passes(keep(message), name) { next(message, author) }
+        #else
+          if keep(message) { next(message, author) }
+        #endif
+      }
+    }
   }
 
   @inlinable @inline(__always)
-  static func filterAuthor(_ keep: @escaping (AnyAuthor) -> Bool) -> Step {
-    Step { next in { message, author in if keep(author) { next(message, author) } } }
+  static func filterAuthor(_ keep: @escaping (AnyAuthor) -> Bool, named name: StaticString) -> Step
+  {
+    Step { next in
+      { message, author in
+        #if DEBUG
+          if Tracer.passes(keep(author), name) { next(message, author) }
+        #else
+          if keep(author) { next(message, author) }
+        #endif
+      }
+    }
   }
 }
 
 extension Step where Input == Output? {
   @inlinable @inline(__always)
-  static var unwrap: Step {
-    Step { next in { message, author in if let message { next(message, author) } } }
+  static func unwrap(named name: StaticString) -> Step {
+    Step { next in
+      { message, author in
+        #if DEBUG
+          _ = Tracer.passes(message != nil, name)
+        #endif
+        if let message { next(message, author) }
+      }
+    }
   }
 }
 

@@ -12,17 +12,21 @@ public class TransformSource<Origin: MessageSource, Message>: Messenger<Message>
   public final var origin: Origin {
     get { heldOrigin! }
     set {
-      if relay?.feeds(newValue.messenger) == true { return reportRingOfOrigins(in: Self.self) }
+      if relay?.feeds(newValue.messenger) == true { return reportRingOfOrigins(in: self) }
       if exchange(&heldOrigin, with: newValue) !== newValue {
         relay?.connect(to: newValue.messenger)
       }
     }
   }
 
-  init(_ origin: Origin, step: Step<Origin.Message, Message>, keepsMoment: Bool = true) {
+  /// `name` is the transform's, for traces.
+  init(
+    _ origin: Origin, step: Step<Origin.Message, Message>, named name: StaticString,
+    keepsMoment: Bool = true
+  ) {
     heldOrigin = origin
     super.init()
-    relay = Relay(step, into: self, keepsMoment: keepsMoment) { $0.origin.messenger }
+    relay = Relay(step, named: name, into: self, keepsMoment: keepsMoment) { $0.origin.messenger }
   }
 
   deinit {
@@ -39,7 +43,7 @@ public final class Mapper<Origin: MessageSource, Mapped>: TransformSource<Origin
   /// Makes a source that sends `transform` of each message of `origin`.
   public init(_ origin: Origin, _ transform: @escaping (Origin.Message) -> Mapped) {
     self.transform = transform
-    super.init(origin, step: .map(transform))
+    super.init(origin, step: .map(transform), named: "map")
   }
 }
 
@@ -51,16 +55,24 @@ extension Mapper: ObservableCache where Origin: ObservableCache {
 /// A source that sends those messages of its origin that pass a test.
 public final class Filter<Origin: MessageSource>: TransformSource<Origin, Origin.Message> {
   /// Makes a source that sends the messages of `origin` for which `keep` is true.
-  public init(_ origin: Origin, _ keep: @escaping (Origin.Message) -> Bool) {
-    super.init(origin, step: .filter(keep))
+  public convenience init(_ origin: Origin, _ keep: @escaping (Origin.Message) -> Bool) {
+    self.init(origin, keep, named: "filter")
+  }
+
+  init(_ origin: Origin, _ keep: @escaping (Origin.Message) -> Bool, named name: StaticString) {
+    super.init(origin, step: .filter(keep, named: name), named: name)
   }
 }
 
 /// A source that sends those messages of its origin whose author passes a test.
 public final class AuthorFilter<Origin: MessageSource>: TransformSource<Origin, Origin.Message> {
   /// Makes a source that sends the messages of `origin` for whose author `keep` is true.
-  public init(_ origin: Origin, _ keep: @escaping (AnyAuthor) -> Bool) {
-    super.init(origin, step: .filterAuthor(keep))
+  public convenience init(_ origin: Origin, _ keep: @escaping (AnyAuthor) -> Bool) {
+    self.init(origin, keep, named: "filterAuthor")
+  }
+
+  init(_ origin: Origin, _ keep: @escaping (AnyAuthor) -> Bool, named name: StaticString) {
+    super.init(origin, step: .filterAuthor(keep, named: name), named: name)
   }
 }
 
@@ -68,7 +80,11 @@ public final class AuthorFilter<Origin: MessageSource>: TransformSource<Origin, 
 public final class Unwrapper<Origin: MessageSource, Wrapped>: TransformSource<Origin, Wrapped>
 where Origin.Message == Wrapped? {
   /// Makes a source that unwraps the messages of `origin`.
-  public init(_ origin: Origin) { super.init(origin, step: .unwrap) }
+  public convenience init(_ origin: Origin) { self.init(origin, named: "unwrap") }
+
+  init(_ origin: Origin, named name: StaticString) {
+    super.init(origin, step: .unwrap(named: name), named: name)
+  }
 }
 
 /// A source that passes on its origin's messages, and remembers the last one.
@@ -100,7 +116,7 @@ public final class Cache<Origin: MessageSource, Wrapped>: TransformSource<Origin
       return optional
     }
     // The cache changes only now, so everyone who has seen its earlier state must hear of it.
-    super.init(origin, step: remember, keepsMoment: false)
+    super.init(origin, step: remember, named: "cache", keepsMoment: false)
   }
 }
 
@@ -114,7 +130,7 @@ public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
     didSet {
       if relay?.feeds(origin?.messenger) == true {
         origin = oldValue
-        return reportRingOfOrigins(in: Self.self)
+        return reportRingOfOrigins(in: self)
       }
       if origin == nil || origin !== oldValue { relay?.connect(to: origin?.messenger) }
     }
@@ -124,13 +140,18 @@ public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
   public init(_ origin: Origin) {
     self.origin = origin
     super.init()
-    relay = Relay(Step { next in next }, into: self) { $0.origin?.messenger }
+    relay = Relay(Step { next in next }, named: "weak", into: self) { $0.origin?.messenger }
   }
 }
 
-private func reportRingOfOrigins(in type: Any.Type) {
+private func reportRingOfOrigins(in source: some MessageSource) {
+  #if DEBUG
+    let name = source.erasedLabel.name.map(Wording.cut) ?? "a \(type(of: source))"
+  #else
+    let name = "a \(type(of: source))"
+  #endif
   Diagnostics.report(
     .cycle,
-    "a \(type) was given an origin that it feeds itself, so the old origin stays. To make a loop on "
+    "\(name) was given an origin that it feeds itself, so the old origin stays. To make a loop on "
       + "purpose, send from a handler.")
 }

@@ -121,3 +121,9 @@ package func isDying(_ object: AnyObject) -> Bool {
 package func stackLacksRoom(for bytes: Int = 0) -> Bool { tidings_stack_room() < bytes }
 
 func writeToStandardError(line: String) { tidings_write_error_line(line) }
+
+#if DEBUG
+  func environment(_ name: String) -> String? {
+    tidings_environment(name).map(String.init(cString:))
+  }
+#endif

@@ -109,3 +109,43 @@ struct SourceList: RecordList {
 
   private func becomeIdle() { state.store(head.pointee.first == nil ? 0 : State.observed) }
 }
+
+#if DEBUG
+  extension SourceList {
+    /// Visits, as one delivery, each observation that had begun before it and has not ended.
+    func forEachUnended(_ visit: (ObservationHandle, _ start: UInt64) -> Void) {
+      whileDelivering {
+        let last = head.pointee.last
+        var next = head.pointee.first
+        while let record = next {
+          let handle: Borrowed<ObservationHandle> = record.borrowedHolder()
+          if record.isActive { visit(handle.object, record.fields.pointee.start) }
+          next = record == last ? nil : record.fields.pointee.inSource.next
+        }
+      }
+    }
+
+    /// Shows a list to someone who doesn't hold its owner.
+    ///
+    /// Invariant: the owner closes it before it is freed. The flag is guarded by the list's lock.
+    final class Window {
+      private let list: SourceList
+      private var isOpen = true
+
+      init(on list: SourceList) { self.list = list }
+
+      func close() { list.locked { isOpen = false } }
+
+      var handles: [ObservationHandle] { list.locked { isOpen ? list.handlesWhileLocked : [] } }
+    }
+  }
+
+  extension RecordList {
+    /// Those of the observations that have not ended.
+    var handlesWhileLocked: [ObservationHandle] {
+      var handles: [ObservationHandle] = []
+      forEachWhileLocked { if $0.isActive { handles.append($0.borrowedHolder().object) } }
+      return handles
+    }
+  }
+#endif

@@ -34,6 +34,10 @@ struct VertexHeader: ~Copyable {
   var lastRead: UnsafeMutableRawPointer?
   var caller: UnsafeMutableRawPointer?
   var nextInWalk: UnsafeMutableRawPointer?
+  #if DEBUG
+    /// Guarded by the latch. Releasing it runs no user code.
+    var note = NodeNote()
+  #endif
 }
 
 /// The memory of one node of the dependency graph, and the rules by which it may die on any thread
@@ -127,6 +131,19 @@ struct Vertex<State>: Equatable {
   /// Keeps `object` for as long as a holder of the latch may find that the vertex has not ended.
   func attach(_ object: AnyObject) { latched { header.pointee.attachment = object } }
 
+  #if DEBUG
+    /// What `body` replaces is released after the latch.
+    func withNote<Result>(_ body: (inout NodeNote) -> Result) -> Result {
+      let (old, result) = latched {
+        var note = header.pointee.note
+        defer { header.pointee.note = note }
+        return (note, body(&note))
+      }
+      extendLifetime(old)
+      return result
+    }
+  #endif
+
   // MARK: Life and death
 
   @_transparent var hasEnded: Bool { life.value & Life.ended != 0 }
@@ -161,6 +178,10 @@ struct Vertex<State>: Equatable {
       header.pointee.attachment = nil
       if hasDependents { remains?.keepers = takeKeepers() }
     }
+    #if DEBUG
+      // Its label holds its memory.
+      withNote { $0 = NodeNote() }
+    #endif
     object(withFirstField: address).release()
     Teardown.release(&remains)
   }

@@ -47,3 +47,9 @@ public final class PatchFeed: Messenger<PatchFeed.Patch> {
       of: model, for: channel, surveyor: codecs.surveyor, scribe: PatchScribe(codecs, for: channel))
   }
 }
+
+#if DEBUG
+  extension PatchFeed.Patch: Worded {
+    package var wording: String { Wording.cut(String(decoding: data, as: UTF8.self)) }
+  }
+#endif

@@ -73,8 +73,8 @@ struct BindingsExpansion {
   private func binding(named name: String, _ range: Range<Int>) -> String {
     "do { func __tidingsBind() { let __tidingsAssign: () -> Void = { [unowned self] in _ = self"
       + moving(to: range.lowerBound) + source.text(range) + moving(to: range.upperBound)
-      + "}; self.addTrackedBinding(named: \(name.debugDescription), in: \(group)) "
-      + "{ _ in __tidingsAssign() } }; __tidingsBind() }"
+      + "}; self.addTrackedBinding(named: \(name.debugDescription), in: \(group), "
+      + "line: \(source.position(of: range.lowerBound).line)) { _ in __tidingsAssign() } }; __tidingsBind() }"
   }
 
   /// The target as it was written, on one line and without a leading `self.`.

@@ -67,3 +67,9 @@ extension ChangeSet: MergingMessage, MergesInPairs {
     if reason != later.reason { reason = .edit }
   }
 }
+
+#if DEBUG
+  extension ChangeSet: Worded {
+    package var wording: String { "\(reason) of " + Wording.list(edits) { Wording.cut($0.path) } }
+  }
+#endif

@@ -135,8 +135,3 @@ extension Surveyor {
     }
   }
 }
-
-extension Reading {
-  /// Runs the library's own reads of a model, which are nobody's dependencies.
-  package static func unheeded(_ body: () -> Void) { apart { withoutTracking(body) } }
-}

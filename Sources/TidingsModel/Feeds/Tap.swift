@@ -35,6 +35,9 @@ final class Tap: Journal {
       tap = Tap(on: member, anchor: log.anchor)
       member.journals = member.journals.filter { !$0.hasEnded } + [tap!]
     }
+    #if DEBUG
+      member.debugLabel.setPath { place.path }
+    #endif
     tap?.add(Site(place: place, seating: seating), in: log)
   }
 

@@ -4,8 +4,8 @@ final class Timeline {
   let key: ObjectIdentifier
   /// Stands for the owner in ledgers.
   let number: Int
-  let canUndo = Var(false)
-  let canRedo = Var(false)
+  let canUndo = Var(false).named("canUndo")
+  let canRedo = Var(false).named("canRedo")
 
   /// Those before `first` have been dropped, and are nil.
   private var undos: [UndoStep?] = []
@@ -80,8 +80,8 @@ final class Timeline {
 
   /// Tells those who follow the two flags, which runs user code.
   func publish() {
-    canUndo.set(undos.count > first, as: owner.object)
-    canRedo.set(!redos.isEmpty, as: owner.object)
+    for (flag, isOn) in [(canUndo, undos.count > first), (canRedo, !redos.isEmpty)]
+    where flag.storedValue != isOn { flag.set(isOn, as: owner.object) }
   }
 }
 
