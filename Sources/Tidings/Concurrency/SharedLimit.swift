@@ -37,12 +37,7 @@ final class SharedLimit: Upstream {
 
   func add(_ handle: ObservationHandle, observing source: any MessageSource) {
     let stake = Stake(in: WeakSource(source, observedBy: handle))
-    if stakes.count == stakes.capacity {
-      stakes.removeAll { $0.object == nil }
-      // Room to spare keeps the sweeps rare.
-      stakes.reserveCapacity(stakes.count * 2)
-    }
-    stakes.append(ConfinedWeak(stake))
+    stakes.append(ConfinedWeak(stake)) { $0.object == nil }
     holding?.add(stake)
     handle.keep(stake)
     handle.onFlush(of: self, on: home) { $0.flushLimiter() }

@@ -87,11 +87,3 @@ final class NodeTree {
     levels[level][index] = group
   }
 }
-
-extension Array {
-  /// Adds copies of `filler` until `index` is valid.
-  @inlinable @inline(__always)
-  mutating func grow(toHold index: Int, with filler: @autoclosure () -> Element) {
-    if index >= count { append(contentsOf: repeatElement(filler(), count: index + 1 - count)) }
-  }
-}

@@ -20,35 +20,30 @@ class ListFollower<Element> {
 
 /// The followers of one list. It holds them weakly, so they may end on any thread.
 final class ListFollowers<Element> {
-  private struct Entry {
-    weak var follower: ListFollower<Element>?
-  }
-
-  private var entries: [Entry] = []
+  private var entries: [ConfinedWeak<ListFollower<Element>>] = []
 
   var isEmpty: Bool { entries.isEmpty }
 
   /// Starts `follower` with the insertion of `elements`. The caller holds messages.
   func add(_ follower: ListFollower<Element>, startingWith elements: [Element]) {
-    if entries.count == entries.capacity { removeEnded() }
-    entries.append(Entry(follower: follower))
+    entries.append(ConfinedWeak(follower)) { $0.object == nil }
     follower.append(ListEdit(inserting: elements, at: 0))
     follower.catchUp()
   }
 
   /// Puts `edit` in line for the followers that there are now.
   func append(_ edit: ListEdit<Element>) {
-    for entry in entries { entry.follower?.append(edit) }
+    for entry in entries { entry.object?.append(edit) }
   }
 
   /// Has each follower act on what is in line. The caller holds messages.
   func catchUp() {
     removeEnded()
-    for entry in entries { entry.follower?.catchUp() }
+    for entry in entries { entry.object?.catchUp() }
   }
 
   private func removeEnded() {
-    guard entries.contains(where: { $0.follower == nil }) else { return }
-    entries = entries.filter { $0.follower != nil }
+    guard entries.contains(where: { $0.object == nil }) else { return }
+    entries = entries.filter { $0.object != nil }
   }
 }

@@ -1,8 +1,3 @@
-/// One end of a binding. It is only read from the surviving side, so a Var can die on any thread.
-struct BindingPartner<Value> {
-  weak var variable: Variable<Value>?
-}
-
 /// Bound Vars form a group that is set as one. No update travels from Var to Var, so rings, NaN
 /// and values without `==` need no special care.
 extension Variable {
@@ -35,8 +30,8 @@ extension Variable {
   @discardableResult
   public func unbind(from other: Variable) -> Bool {
     guard isBound(to: other) else { return false }
-    links.partners.removeAll { $0.variable === other }
-    other.links.partners.removeAll { $0.variable === self }
+    links.partners.removeAll { $0.object === other }
+    other.links.partners.removeAll { $0.object === self }
     return true
   }
 
@@ -45,17 +40,11 @@ extension Variable {
       return false
     }
     return mine.count <= theirs.count
-      ? mine.contains { $0.variable === other } : theirs.contains { $0.variable === self }
+      ? mine.contains { $0.object === other } : theirs.contains { $0.object === self }
   }
 
   private func addPartner(_ partner: Variable) {
-    let links = links
-    if links.partners.count == links.partners.capacity {
-      links.partners.removeAll { $0.variable == nil }
-      // Room to spare keeps the sweeps rare.
-      links.partners.reserveCapacity(links.partners.count * 2)
-    }
-    links.partners.append(BindingPartner(variable: partner))
+    links.partners.append(ConfinedWeak(partner)) { $0.object == nil }
     #if DEBUG
       noteBound()
     #endif
@@ -75,7 +64,7 @@ extension Variable {
     var index = 0
     while index < group.count {
       group[index].links.partners.removeAll { partner in
-        guard let variable = partner.variable else { return true }
+        guard let variable = partner.object else { return true }
         if exchange(&variable.links.lastVisit, with: visit) != visit { group.append(variable) }
         return false
       }

@@ -9,7 +9,7 @@ package struct Outlet {
     /// Used only while an observation of the source begins.
     fileprivate var borrowedSource: Borrowed<AnyObject>?
     /// A weak reference is dear, so this is nil until a handler needs authors.
-    fileprivate var source: WeakSource?
+    fileprivate var source: WeakBox?
     /// Sends the updates that a new observation cut short. They are for earlier observers only.
     fileprivate var owed: [(Outlet) -> Void]?
     fileprivate var isPostponed = false
@@ -18,7 +18,7 @@ package struct Outlet {
     init() {}
   }
 
-  fileprivate final class WeakSource {
+  fileprivate final class WeakBox {
     weak var object: AnyObject?
   }
 
@@ -86,7 +86,7 @@ package struct Outlet {
   func beginWatching() -> Bool {
     if place.state.isPostponed { return false }
     if place.state.source == nil && channel({ $0.needsAuthors }) {
-      place.state.source = WeakSource()
+      place.state.source = WeakBox()
       place.state.source?.object = place.state.borrowedSource?.object
       node.keepAuthors()
     }

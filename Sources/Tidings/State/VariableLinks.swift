@@ -11,14 +11,15 @@ final class VariableLinks<Value> {
   var willChange: Messenger<Update<Value>>?
   var mirror: (any VariableMirror)?
   var journals: [any Journal] = []
-  var partners: [BindingPartner<Value>] = []
+  /// The other ends of its bindings. Only the surviving side reads one, so a Var can die on any thread.
+  var partners: [ConfinedWeak<Variable<Value>>] = []
   /// The last search of a bound group that reached this Var.
   var lastVisit: UInt64 = 0
 
   var isUnused: Bool { willChange == nil && mirror == nil && journals.isEmpty && partners.isEmpty }
 
   var needsOldValue: Bool {
-    willChange?.existingChannel?.isObserved == true || partners.contains { $0.variable != nil }
+    willChange?.existingChannel?.isObserved == true || partners.contains { $0.object != nil }
       || journals.contains { !$0.isMerging }
   }
 }
