@@ -2,7 +2,7 @@ import HeapProbe
 import Tidings
 
 /// The bytes that `make` leaves allocated, per item. The array that holds them is not counted.
-private func bytesEach<Item>(_ make: () -> Item) -> String {
+func bytesEach<Item>(_ make: () -> Item) -> String {
   let count = 100_000
   var items: [Item] = []
   items.reserveCapacity(count)

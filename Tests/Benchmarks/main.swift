@@ -30,6 +30,7 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "feeds": benchmarkFeeds,
   "undo": benchmarkUndo,
   "undo-memory": benchmarkUndoMemory,
+  "inspection": benchmarkInspection,
 ]
 
 let chosen = CommandLine.arguments.dropFirst()
