@@ -81,7 +81,16 @@ def imported_with(module):
     return {module}.union(*map(imported_with, re.findall(r"@_exported (?:public )?import (\w+)", code)))
 
 
+def as_designated(entries):
+    """The convenience initialisers that users can't tell from designated ones, for want of subclasses."""
+    open_types = {path for _, path, _, detail in entries if detail.startswith("open ")}
+    return {(module, path, kind, detail.replace("convenience ", "", 1))
+            for module, path, kind, detail in entries
+            if kind == "init" and path.rsplit(".", 1)[0] not in open_types}
+
+
 def breaks(released, current):
+    current = current | as_designated(current)
     reachable = {module: imported_with(module) for module in {entry[0] for entry in released}}
     for module, *rest in sorted(released):
         if not any((other, *rest) in current for other in reachable[module]):
