@@ -75,9 +75,7 @@ public enum Inspector {
       let shown = [events[0]] + events.dropFirst().suffix(20)
       let gap = events.reduce(events.count - shown.count) { $0 + $1.gap }
       var texts = shown.map(Tracer.text)
-      if gap > 0 {
-        texts.insert("… \(gap) more \(gap == 1 ? "line was" : "lines were") left out", at: 1)
-      }
+      texts.insert(contentsOf: TraceLog.note(leavingOut: gap), at: 1)
       let log = TraceLog()
       _ = texts.reduce(nil) { log.add($1, under: $0) }
       return Trace(log)

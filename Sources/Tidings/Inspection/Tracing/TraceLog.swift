@@ -67,9 +67,12 @@
             }
           }
       }
-      let note =
-        leftOut == 1 ? "… 1 more line was left out" : "… \(leftOut) more lines were left out"
-      return roots.flatMap(picture) + (leftOut > 0 ? [note] : [])
+      return roots.flatMap(picture) + Self.note(leavingOut: leftOut)
+    }
+
+    /// The line that stands for `count` others, if there are any.
+    static func note(leavingOut count: Int) -> [String] {
+      count > 0 ? ["… \(count) more \(count == 1 ? "line was" : "lines were") left out"] : []
     }
   }
 #endif
