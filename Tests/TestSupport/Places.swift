@@ -18,10 +18,3 @@ package final class Places {
     }
   }
 }
-
-/// The text of each diagnostic that `body` reports.
-package func diagnosticTexts(of body: () throws -> Void) rethrows -> [String] {
-  let texts = Shared<[String]>([])
-  try Diagnostics.withHandler({ report in texts.update { $0.append(report.description) } }, body)
-  return texts.value
-}

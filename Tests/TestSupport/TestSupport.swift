@@ -60,9 +60,18 @@ package final class Fixture {
 
 /// The kinds of the diagnostics that `body` reports.
 package func diagnostics(of body: () throws -> Void) rethrows -> [Diagnostic.Kind] {
-  let kinds = Shared<[Diagnostic.Kind]>([])
-  try Diagnostics.withHandler({ diagnostic in kinds.update { $0.append(diagnostic.kind) } }, body)
-  return kinds.value
+  try reports(of: body).map(\.kind)
+}
+
+/// The text of each diagnostic that `body` reports.
+package func diagnosticTexts(of body: () throws -> Void) rethrows -> [String] {
+  try reports(of: body).map(\.description)
+}
+
+private func reports(of body: () throws -> Void) rethrows -> [Diagnostic] {
+  let reports = Shared<[Diagnostic]>([])
+  try Diagnostics.withHandler({ report in reports.update { $0.append(report) } }, body)
+  return reports.value
 }
 
 package let isDebugBuild = _isDebugAssertConfiguration()
