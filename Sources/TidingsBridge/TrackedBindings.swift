@@ -13,14 +13,13 @@ extension Observer {
   ///   - isolation: The actor to run on.
   ///   - fileID: The caller's file, for the `Inspector`.
   ///   - line: The caller's line.
-  ///   - unused: Leave it to its default.
   ///   - assign: Reads models and writes the result somewhere.
   /// - Returns: The binding's handle.
   @discardableResult
-  public func addTrackedBinding<Unused: BinaryInteger>(
+  public func addTrackedBinding(
     named name: String, in group: String = "",
     isolation: isolated `an actor: add @MainActor, or use Tracker.manual` = #isolation,
-    fileID: StaticString = #fileID, line: UInt = #line, unused: Unused = Int.zero,
+    fileID: StaticString = #fileID, line: UInt = #line,
     _ assign: @escaping (Self) -> Void
   ) -> ObservationHandle {
     let handle = track(self, fileID: fileID, line: line) { _, me in assign(me) }

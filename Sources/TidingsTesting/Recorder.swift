@@ -36,12 +36,6 @@ public final class Recorder<Message> {
     }
   }
 
-  /// The same as ``init(_:fileID:line:)``, for use as a function value.
-  @_disfavoredOverload
-  public convenience init<Source: MessageSource<Message>>(_ source: Source) {
-    self.init(source, fileID: "", line: 0)
-  }
-
   /// Records `snapshot` after each run of an observation's handler, and at once if it has run.
   ///
   /// ```swift

@@ -56,11 +56,4 @@ import TidingsBridge
     let reports = diagnosticTexts { ann.track(number) { _, number in number <- number.value + 1 } }
     #expect(reports.map { places($0).hasSuffix("The loop is number → @body → number.") } == [true])
   }
-
-  @Test func trackingMethodsCanStillBeFunctionValues() {
-    let add = Person.addTrackedBinding
-    var values: [Int] = []
-    _ = add(ann)("number", "", MainActor.shared) { [number] _ in values.append(number.value) }
-    #expect(values == [0] && Inspector.observations(by: ann).map(\.line) == [0])
-  }
 }

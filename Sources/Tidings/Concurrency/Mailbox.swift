@@ -91,17 +91,11 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
     }
   }
 
-  /// Queues `value` for delivery. It can be called from any thread, and never waits for the actor.
+  /// Queues `value` for delivery by `author`, or by the mailbox's own author if that is nil. It can be
+  /// called from any thread, and never waits for the actor.
   @discardableResult
-  public func post(_ value: Value) -> PostResult { add(Post(value: value, author: nil)) }
-
-  /// Queues `value` for delivery by `author`, or by the mailbox's own author if that is nil.
-  @discardableResult @_disfavoredOverload
-  public func post(_ value: Value, as author: (any AnyObject & Sendable)?) -> PostResult {
-    add(Post(value: value, author: author.map(keepable)))
-  }
-
-  private func add(_ post: Post) -> PostResult {
+  public func post(_ value: Value, as author: (any AnyObject & Sendable)? = nil) -> PostResult {
+    let post = Post(value: value, author: author.map(keepable))
     var needsTurn = false
     var isFirstRefusal = false
     let result: PostResult = withLock(self) {
@@ -124,7 +118,7 @@ public final class Mailbox<Value: Sendable>: @unchecked Sendable {
       Diagnostics.report(
         .mailboxFull,
         "\(name) refused a post, because \(capacity) are waiting. Check the "
-          + "result of post(_:) and slow down, or raise the capacity.")
+          + "result of post(_:as:) and slow down, or raise the capacity.")
     }
     return needsTurn && !queueTurn() ? .closed : result
   }

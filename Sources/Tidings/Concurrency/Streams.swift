@@ -8,10 +8,9 @@ extension MessageSource where Message: Sendable {
   ///
   /// The stream ends when its consumer is cancelled, or when the source dies or stops being
   /// observed. It keeps a transform, a `Derived` or a tracker alive, but not a plain source.
-  /// Leave `fileID`, `line` and `unused` to their defaults.
-  public func messages<Unused: BinaryInteger>(
+  public func messages(
     buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded,
-    fileID: StaticString = #fileID, line: UInt = #line, unused: Unused = Int.zero
+    fileID: StaticString = #fileID, line: UInt = #line
   ) -> AsyncStream<Message> {
     stream(policy, handle: ObservationHandle(at: Site(fileID, line))) { message, _ in message }
   }
@@ -25,7 +24,7 @@ extension MessageSource {
   /// ```
   ///
   /// `transform` runs as the message is sent, so neither the message nor the author has to be
-  /// `Sendable`. The stream ends as that of ``messages(buffering:fileID:line:unused:)`` does.
+  /// `Sendable`. The stream ends as that of ``messages(buffering:fileID:line:)`` does.
   @_disfavoredOverload
   public func messages<Output: Sendable>(
     buffering policy: AsyncStream<Output>.Continuation.BufferingPolicy = .unbounded,
@@ -50,10 +49,9 @@ extension MessageSource {
 
 extension ObservableCache where Message: Sendable {
   /// A stream of this source's messages, which starts with the latest if `includingLatest` is true.
-  public func messages<Unused: BinaryInteger>(
+  public func messages(
     buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded,
-    includingLatest: Bool, fileID: StaticString = #fileID, line: UInt = #line,
-    unused: Unused = Int.zero
+    includingLatest: Bool, fileID: StaticString = #fileID, line: UInt = #line
   ) -> AsyncStream<Message> {
     messages(buffering: policy, includingLatest: includingLatest, fileID: fileID, line: line) {
       message, _ in message

@@ -18,9 +18,8 @@ import Testing
     var (log, bob): ([String], Person?) = ([], Person("bob"))
     weak let weakBob = bob
     ann.observe(source) { log.append("\($0)\(name(of: $1))") }
-    let post = mailbox.post
     mailbox.post(1, as: bob)
-    _ = post(2)
+    mailbox.post(2)
     mailbox.post(3, as: nil)
     bob = nil
     await nextTurn()
@@ -31,7 +30,7 @@ import Testing
     let source = Messenger<Int>()
     let (mailbox, heard) = (Mailbox(to: source, capacity: 2), Recorder(source))
     var results: [PostResult] = []
-    #expect(diagnostics { results = (1...4).map(mailbox.post) } == [.mailboxFull])
+    #expect(diagnostics { results = (1...4).map { mailbox.post($0) } } == [.mailboxFull])
     #expect(results == [.accepted, .accepted, .full, .full])
     await nextTurn()
     #expect(mailbox.post(5) == .accepted)

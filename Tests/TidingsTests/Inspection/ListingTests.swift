@@ -109,25 +109,6 @@ import Testing
     #expect(number.value == 1 && ann.isObserving(number) && !isNameEvaluated)
   }
 
-  @Test func observingMethodsCanStillBeFunctionValues() {
-    let (ann, sources) = (Person(), [Var(0), Var(0)])
-    let observe: (Var<Int>, @escaping (Update<Int>) -> Void) -> ObservationHandle = ann.observe
-    var count = 0
-    for chain in sources.map(ann.observe) { chain.new { count += $0 } }
-    _ = observe(sources[0]) { count += $0.new }
-    let recorders = sources.map(Recorder.init)
-    sources[0] <- 1
-    #expect(count == 2 && recorders.map(\.messages.count) == [1, 0])
-  }
-
-  @Test func messagesCanStillBeAFunctionValueOfNoStatedType() async {
-    let numbers = Messenger<Int>()
-    let open = numbers.messages
-    var stream = open(.unbounded).makeAsyncIterator()
-    numbers.send(1)
-    #expect(await stream.next() == 1)
-  }
-
   @Test func objectThatIsSourceAndObserverHasOneName() {
     final class Both: Messenger<Int>, Observer { let receiver = Receiver() }
     let both = Both().named("both")
