@@ -23,7 +23,10 @@ import TidingsBridge
     model.count = 2
     await nextTurn()
     withBatch { model.count = 3 }
-    #expect(log == ["initial 0 -", "didSet 1 bob", "didSet 2 -"].flatMap { [$0, $0] })
+    #expect(
+      log == [
+        "initial 0 -", "initial 0 -", "didSet 1 bob", "didSet 1 -", "didSet 2 -", "didSet 2 -",
+      ])
   }
 
   @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
@@ -56,6 +59,51 @@ import TidingsBridge
       other.title = "Ann's"
     }
     #expect(names == ["-", "-Bob's"])
+  }
+
+  enum Reader: CaseIterable { case body, bodyThroughTracker, nestedTracker }
+
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  @Test(arguments: Reader.allCases, [false, true])
+  func ownFilterDoesNotHideWhatAnEarlierBodyWrote(reader: Reader, isKept: Bool) {
+    defer { ann.stopObserving() }
+    final class Keeper: Observer {
+      let (receiver, model) = (Receiver(), Model())
+    }
+    let keeper = Keeper()
+    let model = keeper.model
+    if isKept {
+      keeper.keep(\.model.title, equalTo: { "is \($0.model.count)" })
+    } else {
+      keeper.track(model) { $1.title = "is \($1.count)" }
+    }
+    var shown: [String] = []
+    let read = { "\(model.count) \(model.title)" }
+    let tracker = Tracker(read)
+    ann.track(model) { event, _ in
+      guard reader != .nestedTracker else {
+        ann.observe(tracking: read).notFrom(bob).new { shown.append($0) }
+        return
+      }
+      let text = reader == .body ? read() : tracker.value
+      if event.kind == .didSet && event.author !== bob { shown.append(text) }
+    }
+    withBatch(as: bob) { model.count = 2 }
+    #expect(shown == ["2 is 2"])
+    withExtendedLifetime(keeper) {}
+  }
+
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
+  @Test func creditIsKeptWhereNoBodyCanHaveWrittenUnseen() {
+    var log: [String] = []
+    let (model, number) = (model, Var(0))
+    ann.track(model) { _ = $1.count }.isPaused = true
+    ann.track(model) { log.append("first \($1.count) \(name(of: $0.author))") }
+    ann.track(model) { log.append("Var \(number.value)\($1.title) \(name(of: $0.author))") }
+    ann.observe(tracking: { model.count }) { log.append("tracker \($0.new) \(name(of: $1))") }
+    log = []
+    withBatch(as: bob) { (model.count, number.value) = (1, 1) }
+    #expect(log == ["first 1 bob", "Var 1 bob", "tracker 1 bob"])
   }
 
   @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)

@@ -51,9 +51,6 @@ struct Batch {
   var owner: Borrowed<AnyAuthor>?
   /// Whether anyone but the outermost batch's author, its owner, may have acted in it.
   var isMixed = false
-  /// The same, except that the bodies that run as it ends count only if they name an author.
-  var wasMixed = false
-  var isEnding = false
   var onEnd: (() -> Void)?
 }
 
@@ -77,7 +74,7 @@ extension Transaction {
     let outer = state.batch.scope
     if let author = author.map(Borrowed.init) {
       if state.holds == 0 { state.batch.owner = author }
-      if author != state.batch.owner { (state.batch.isMixed, state.batch.wasMixed) = (true, true) }
+      if author != state.batch.owner { state.batch.isMixed = true }
       (state.batch.scope.author, state.batch.scope.depth) = (author, state.depth)
     }
     if outer.epoch == 0 { state.batch.scope.epoch = Epoch.now }
@@ -94,7 +91,6 @@ extension Transaction {
   /// Called as the outermost hold ends, while its messages are still held.
   @inline(never)
   func endBatch() {
-    state.batch.isEnding = true
     while let onEnd = state.batch.onEnd.take() { onEnd() }
     state.batch = Batch()
   }
@@ -111,12 +107,9 @@ extension Transaction {
     return author
   }
 
-  /// Notes that code other than the owner's runs in the batch. It may write to any model.
-  func noteStrangerInBatch() {
-    guard state.batch.id != 0 else { return }
-    state.batch.isMixed = true
-    if !state.batch.isEnding { state.batch.wasMixed = true }
-  }
+  /// Notes that code other than the owner's runs in the batch, as a handler or a tracked body does. It
+  /// may write to any model, and Observation doesn't show that to a tracker that is stale already.
+  func noteStrangerInBatch() { if state.batch.id != 0 { state.batch.isMixed = true } }
 
   // MARK: What trackers need
 
@@ -129,7 +122,7 @@ extension Transaction {
 
   /// The one author of `batch`, if it is still open and has had only one.
   package func soleAuthor(of batch: UInt64) -> Borrowed<AnyAuthor>? {
-    batch != state.batch.id || state.batch.wasMixed ? nil : state.batch.owner
+    batch == state.batch.id ? soleAuthor : nil
   }
 
   package var batchActor: ObjectIdentifier? { state.batch.actor }

@@ -151,7 +151,6 @@ package final class Channel {
     to handle: ObservationHandle, from author: AnyAuthor, _ makeMessage: () -> Message
   ) {
     let transaction = Transaction.current
-    transaction.noteStrangerInBatch()
     func call() {
       let message = makeMessage()
       #if DEBUG
@@ -161,6 +160,7 @@ package final class Channel {
       #else
         guard handle.isReceiving else { return }
       #endif
+      transaction.noteStrangerInBatch()
       handle.call(message, from: Borrowed(author), sentAt: now)
     }
     if isDelivering {
