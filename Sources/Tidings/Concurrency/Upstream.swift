@@ -4,7 +4,7 @@ protocol Upstream {
   var author: AnyAuthor { get }
 
   /// Makes an object, and as long as that lives, the source's death ends no observation that waits for
-  /// the step. It may be released on any thread.
+  /// the step. It also holds the model of a feed. It may be released on any thread.
   func keep() -> AnyObject
 }
 
@@ -14,9 +14,12 @@ struct WeakSource: Upstream {
     let source: AnyObject?
     /// A source that sends as it dies can't be kept, but its observations can (D7).
     let channel: Channel?
+    let subject: AnyObject?
 
     init(_ source: AnyObject?, _ channel: Channel?) {
       (self.source, self.channel) = (source, channel)
+      // Only a living source knows its origins.
+      subject = (source == nil ? channel : channel?.farthestHeldOrigin)?.subject?.object
     }
   }
 
@@ -34,6 +37,17 @@ struct WeakSource: Upstream {
   var author: AnyAuthor { source.object ?? standIn.object ?? DepartedAuthor.shared }
 
   func keep() -> AnyObject { Kept(source.object, channel) }
+}
+
+extension Channel {
+  /// The start of the chain of transforms that this channel's source keeps alive.
+  fileprivate var farthestHeldOrigin: Channel {
+    var channel = self
+    while let conduit = channel.conduit, conduit.holdsOrigin, let origin = conduit.origin {
+      channel = origin
+    }
+    return channel
+  }
 }
 
 extension MessageSource {

@@ -19,6 +19,7 @@ extension Transaction {
       channel.send(message, from: author, sentAt: moment)
     }
     keep(Borrowed(author))
+    if let subject = channel.subject?.object { keep(Borrowed(subject)) }
     chore.cause = state.cause.leading(to: Borrowed(channel).address)
     chore.cause.origin = Origin(answering: purpose, by: author)
     charge(chore)

@@ -8,6 +8,8 @@ package final class Channel {
   private var head = RecordListHead()
 
   private var isDelivering = false
+  /// Whether a handler that takes an author has ever observed. Until then nobody needs to find one.
+  private(set) var needsAuthors = false
   /// Advances when an observation begins. A message is for those that began by its moment (D3).
   private(set) var now: UInt64 = 0
   /// Messages sent during a delivery, which that delivery's call sends next (D2).
@@ -26,8 +28,9 @@ package final class Channel {
   /// Brings a computed source up to date, so that nothing from before reaches a new observer (D3).
   var prepare: (() -> Void)?
 
-  /// Whether a handler that takes an author has ever observed. Until then nobody needs to find one.
-  private(set) var needsAuthors = false
+  /// The model that a feed's messages are about. The feed doesn't hold it, but a message that is still
+  /// on its way does, so that whoever saves the model finds it alive.
+  package var subject: WeakBox?
 
   private var existingLifetime: Lifetime?
 

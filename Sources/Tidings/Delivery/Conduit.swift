@@ -4,6 +4,9 @@ protocol Conduit: AnyObject {
   /// The channel whose messages this one passes on.
   var origin: Channel? { get }
 
+  /// Whether the source keeps its origin alive, as all but `weak()` do.
+  var holdsOrigin: Bool { get }
+
   /// The transform source.
   var source: any MessageSource { get }
 

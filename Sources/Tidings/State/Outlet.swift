@@ -18,10 +18,6 @@ package struct Outlet {
     init() {}
   }
 
-  fileprivate final class WeakBox {
-    weak var object: AnyObject?
-  }
-
   @usableFromInline let node: Node
   /// The node's body holds it.
   @usableFromInline let place: Place<State>
@@ -86,8 +82,7 @@ package struct Outlet {
   func beginWatching() -> Bool {
     if place.state.isPostponed { return false }
     if place.state.source == nil && channel({ $0.needsAuthors }) {
-      place.state.source = WeakBox()
-      place.state.source?.object = place.state.borrowedSource?.object
+      place.state.source = WeakBox(place.state.borrowedSource?.object)
       node.keepAuthors()
     }
     node.setWatched(true)

@@ -13,9 +13,10 @@ final class Relay<Input, Output> {
   private final class Link<Source: Messenger<Output>>: Conduit {
     private let target: Borrowed<Source>
     private let findOrigin: (Source) -> Messenger<Input>?
+    let holdsOrigin: Bool
 
-    init(into source: Source, origin: @escaping (Source) -> Messenger<Input>?) {
-      (target, findOrigin) = (Borrowed(source), origin)
+    init(into source: Source, holdsOrigin: Bool, origin: @escaping (Source) -> Messenger<Input>?) {
+      (target, self.holdsOrigin, findOrigin) = (Borrowed(source), holdsOrigin, origin)
     }
 
     var origin: Channel? { findOrigin(target.object)?.channel }
@@ -37,7 +38,7 @@ final class Relay<Input, Output> {
   /// observers who came later (D3).
   init<Source: Messenger<Output>>(
     _ step: Step<Input, Output>, named name: StaticString, into source: Source,
-    keepsMoment: Bool = true,
+    keepsMoment: Bool = true, holdsOrigin: Bool = true,
     origin: @escaping (Source) -> Messenger<Input>?
   ) {
     self.step = step
@@ -46,7 +47,7 @@ final class Relay<Input, Output> {
     #endif
     self.keepsMoment = keepsMoment
     outlet = Outlet(source.channel)
-    source.channel.conduit = Link(into: source, origin: origin)
+    source.channel.conduit = Link(into: source, holdsOrigin: holdsOrigin, origin: origin)
     connect(to: origin(source))
   }
 

@@ -140,7 +140,9 @@ public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
   public init(_ origin: Origin) {
     self.origin = origin
     super.init()
-    relay = Relay(Step { next in next }, named: "weak", into: self) { $0.origin?.messenger }
+    relay = Relay(Step { next in next }, named: "weak", into: self, holdsOrigin: false) {
+      $0.origin?.messenger
+    }
   }
 }
 

@@ -53,6 +53,7 @@ package final class EditLog {
     self.surveyor = surveyor
     (self.model, self.channel, self.scribe) = (model, channel, scribe)
     anchor.log = self
+    channel?.subject = WeakBox(model)
     Origin.beginKeeping()
     var attacher = Attacher(for: self, refusesCycles: true)
     Reading.unheeded { attacher.attach([(model, Seat(root: model))]) }
