@@ -12,6 +12,12 @@ final class TaskRunner: @unchecked Sendable {
     deinit { runner.end() }
   }
 
+  typealias ID = UInt64
+
+  /// The run that the current task belongs to. Tasks that a handler starts inherit it.
+  @TaskLocal private static var current: (runner: TaskRunner, run: TaskRun)?
+
+  private let id: ID = Epoch.next()
   private let handle: ObservationHandle
   private let source: WeakSource
   private let home: Home
@@ -58,11 +64,22 @@ final class TaskRunner: @unchecked Sendable {
 
   private func end() { withLock(self) { schedule.endAll() }.carryOut() }
 
+  // MARK: Flushing
+
   private nonisolated(nonsending) func flush() async {
     await (sourceHome ?? home).waitForTurn()
-    let caller = TaskRun.current
+    guard let (caller, run) = Self.current,
+      let consequences = withLock(caller, { caller.schedule.run(run, willFlush: id) })
+    else { return await waitForRuns(excusing: []) }
+    consequences.carryOut()
+    await waitForRuns(excusing: FlushGraph.shared.add(from: caller.id, to: id))
+    FlushGraph.shared.remove(from: caller.id, to: id)
+    withLock(caller) { caller.schedule.run(run, didFlush: id) }
+  }
+
+  private nonisolated(nonsending) func waitForRuns(excusing circle: Set<ID>) async {
     await withCheckedContinuation { waiter in
-      withLock(self) { schedule.flush(resuming: waiter, from: caller) }.carryOut()
+      withLock(self) { schedule.flush(resuming: waiter, excusing: circle) }.carryOut()
     }
   }
 
@@ -117,7 +134,7 @@ final class TaskRunner: @unchecked Sendable {
   @inline(__always)
   private func perform(_ run: TaskRun, on actor: isolated any Actor) async {
     do {
-      try await TaskRun.$current.withValue(run) { try await run.perform(on: actor) }
+      try await Self.$current.withValue((self, run)) { try await run.perform(on: actor) }
     } catch {
       Diagnostics.reportUnlessCancelled(
         error, from: "a task for a message of type \(messageType)",

@@ -3,8 +3,6 @@
 /// Invariant for Sendable: the schedule's lock guards its link, and the task that takes it from there
 /// has the rest to itself. Other tasks only use its identity.
 class TaskRun: Link, @unchecked Sendable {
-  /// The run that the current task belongs to. Tasks that a handler starts inherit it.
-  @TaskLocal static var current: TaskRun?
   #if DEBUG
     /// The arrival of its message.
     let event = Tracer.current
@@ -45,10 +43,10 @@ struct TaskSchedule {
   private var hasEnded = false
   private var hasRefused = false
 
-  /// The flushes that were called from outside, and those called from the runs in `flushing`.
-  private var outerFlushes: [Waiter] = []
-  private var innerFlushes: [Waiter] = []
-  private var flushing: Set<ObjectIdentifier> = []
+  /// The flushes of this observation, by the runners that wait for their callers; see `FlushGraph`.
+  private var flushes: [Set<TaskRunner.ID>: [Waiter]] = [:]
+  /// The runs that are waiting in flushes of their own, and whose flushes those are.
+  private var flushing: [ObjectIdentifier: [TaskRunner.ID]] = [:]
   private var running: Set<ObjectIdentifier> = []
 
   init(_ policy: TaskPolicy) { self.policy = policy }
@@ -107,12 +105,12 @@ struct TaskSchedule {
   mutating func end(_ run: TaskRun?, by worker: Int) -> Consequences? {
     if let run {
       running.remove(ObjectIdentifier(run))
-      flushing.remove(ObjectIdentifier(run))
+      flushing[ObjectIdentifier(run)] = nil
     }
     if policy.kind == .serial && waitingCount > 0 { return nil }
     workers[worker] = nil
     // A flood leaves no large tables behind.
-    if workers.isEmpty && workers.capacity > 64 { (workers, running) = ([:], []) }
+    if workers.isEmpty && workers.capacity > 64 { (workers, running, flushing) = ([:], [], [:]) }
     return endFlushes()
   }
 
@@ -126,22 +124,34 @@ struct TaskSchedule {
     (0..<exchange(&waitingCount, with: 0)).compactMap { _ in waiting.remove(after: nil) }
   }
 
-  /// Has `waiter` resumed when all runs are over. If it was called from a run, those that are waiting
-  /// for a flush themselves don't count, or none of them would ever end.
-  mutating func flush(resuming waiter: Waiter, from caller: TaskRun?) -> Consequences {
-    if let caller = caller.map(ObjectIdentifier.init), running.contains(caller) {
-      flushing.insert(caller)
-      innerFlushes.append(waiter)
-    } else {
-      outerFlushes.append(waiter)
-    }
+  // MARK: Flushing
+
+  /// Has `waiter` resumed when all runs are over, except those that are flushing one of `circle`.
+  mutating func flush(resuming waiter: Waiter, excusing circle: Set<TaskRunner.ID>) -> Consequences
+  {
+    flushes[circle, default: []].append(waiter)
     return endFlushes()
   }
 
+  /// Notes that `run` is about to wait for `target`. Returns nil if the run is over already.
+  mutating func run(_ run: TaskRun, willFlush target: TaskRunner.ID) -> Consequences? {
+    guard running.contains(ObjectIdentifier(run)) else { return nil }
+    flushing[ObjectIdentifier(run), default: []].append(target)
+    return endFlushes()
+  }
+
+  mutating func run(_ run: TaskRun, didFlush target: TaskRunner.ID) {
+    let key = ObjectIdentifier(run)
+    guard let index = flushing[key]?.firstIndex(of: target) else { return }
+    flushing[key]?.remove(at: index)
+    if flushing[key]?.isEmpty == true { flushing[key] = nil }
+  }
+
   private mutating func endFlushes() -> Consequences {
-    guard flushing.count == workers.count else { return Consequences() }
-    flushing = []
-    let outer = workers.isEmpty ? exchange(&outerFlushes, with: []) : []
-    return Consequences(resumed: exchange(&innerFlushes, with: []) + outer)
+    guard flushing.count == workers.count && !flushes.isEmpty else { return Consequences() }
+    let over = flushes.keys.filter { circle in
+      flushing.values.allSatisfy { !circle.isDisjoint(with: $0) }
+    }
+    return Consequences(resumed: over.flatMap { flushes.removeValue(forKey: $0)! })
   }
 }

@@ -49,8 +49,9 @@ public final class ObservationHandle: @unchecked Sendable {
   /// await autosave.flush()  // Before quitting.
   /// ```
   ///
-  /// It can be called from any actor, and goes on waiting if its caller is cancelled. A task of this
-  /// observation that calls it waits neither for itself nor for the messages in line behind it.
+  /// It can be called from any actor, and goes on waiting if its caller is cancelled. A task of an
+  /// observation may call it too. It then doesn't wait for itself, for tasks whose own flush waits for it,
+  /// or for the messages in line behind those.
   public nonisolated(nonsending) func flush() async {
     for flush in flushes { await flush() }
   }

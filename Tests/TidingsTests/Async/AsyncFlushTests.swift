@@ -147,4 +147,95 @@ import Testing
     await handle.flush()
     #expect(events.all == ["other", "own"])
   }
+
+  @Test(arguments: AsyncTaskTests.policies, [2, 3, 50])
+  func flushThatClosesACircleGivesWay(policy: TaskPolicy, length: Int) async {
+    defer { ann.stopObserving() }
+    var handles: [ObservationHandle] = []
+    handles = (0..<length).map { index in
+      ann.observe(source).task(policy) { _ in
+        await handles[(index + 1) % length].flush()
+        events.add("\(index)")
+      }
+    }
+    source.send(1)
+    for handle in handles { await handle.flush() }
+    // Any of them may have closed the circle. Each of the others waited for its successor.
+    let ended = events.all.compactMap { Int($0) }
+    #expect(ended.count == length)
+    for (earlier, later) in zip(ended, ended.dropFirst()) {
+      #expect(earlier == (later + 1) % length)
+    }
+  }
+
+  @Test func flushWaitsForATaskThatFlushesAThird() async {
+    defer { ann.stopObserving() }
+    var handles: [ObservationHandle] = []
+    handles = (0..<3).map { index in
+      ann.observe(source).task(.serial) { _ in
+        // This lets the second task begin its flush first, and the third end last.
+        for _ in 0..<[10, 0, 40][index] { await Task.yield() }
+        if index < 2 { await handles[index + 1].flush() }
+        events.add("\(index)")
+      }
+    }
+    source.send(1)
+    await handles[0].flush()
+    #expect(events.all == ["2", "1", "0"])
+  }
+
+  @Test func flushThatGivesWayStillWaitsForRunsOutsideTheCircle() async {
+    defer { ann.stopObserving() }
+    let (start, slowStart) = (Messenger<Void>(), Messenger<Void>())
+    let slow = ann.observe(slowStart).task(.serial) {
+      await events.wait(for: "closing")
+      for _ in 0..<40 { await Task.yield() }
+    }
+    let second = Shared<ObservationHandle?>(nil)
+    let first = ann.observe(source).task(.concurrent) { message in
+      await (message == 1 ? second.value! : slow).flush()
+      events.add("first \(message)")
+    }
+    let closing = ann.observe(start).task(.serial) {
+      for _ in 0..<20 { await Task.yield() }
+      events.add("closing")
+      await first.flush()
+      events.add("second")
+    }
+    second.update { $0 = closing }
+    for message in 1...2 { source.send(message) }
+    for messenger in [start, slowStart] { messenger.send() }
+    for handle in [first, closing] { await handle.flush() }
+    #expect(events.all.filter { $0 != "first 1" } == ["closing", "first 2", "second"])
+    #expect(events.all.contains("first 1"))
+  }
+
+  @Test func tasksThatFlushAtRandomOnSeveralActorsAllEnd() async {
+    actor Worker {}
+    defer { ann.stopObserving() }
+    for seed in 0..<randomProgramCount(or: 40) {
+      var random = SeededRandom(seed: seed)
+      let (count, workers) = (2 + random.below(4), [Worker(), Worker()])
+      let (handles, ended) = (Shared<[ObservationHandle]>([]), Shared(0))
+      let sources = (0..<count).map { _ in Messenger<[Int]>() }
+      for source in sources {
+        let policy: TaskPolicy = random.below(2) == 0 ? .serial : .concurrent
+        let handle = ann.observe(source).task(policy, with: workers[random.below(2)]) {
+          _, targets in
+          await withTaskGroup { group in
+            group.addTask { await handles.value[targets[0]].flush() }
+            for target in targets.dropFirst() { await handles.value[target].flush() }
+          }
+          ended.update { $0 += 1 }
+        }
+        handles.update { $0.append(handle) }
+      }
+      for _ in 0..<12 {
+        sources[random.below(count)].send((0...random.below(3)).map { _ in random.below(count) })
+      }
+      for handle in handles.value { await handle.flush() }
+      #expect(ended.value == 12, "seed \(seed)")
+      withExtendedLifetime(workers) { handles.update { $0 = [] } }
+    }
+  }
 }
