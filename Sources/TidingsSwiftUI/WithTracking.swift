@@ -11,23 +11,24 @@
   /// Closures that SwiftUI calls later, such as a `ForEach`'s, need their own `WithTracking`.
   public struct WithTracking<Content: View>: View {
     private let content: () -> Content
-    @State private var revision = 0
-    @State private var drawing = Drawing()
+    // From Xcode 27 on, `@State` is a macro, which hides the `State` that a callback has to hold.
+    private var revision = State(initialValue: 0)
+    private var drawing = State(initialValue: Drawing())
 
     /// Makes a view that shows `content`.
     public init(@ViewBuilder _ content: @escaping () -> Content) { self.content = content }
 
     /// The content, tracked.
     public var body: some View {
-      _ = revision
+      _ = revision.wrappedValue
       // The state is changed only on the main queue.
-      let state = Confined(_revision)
+      let state = Confined(revision)
       let tracking = OneShotTracking(followingModels: .unlessHostDoes) {
         // At once if possible, so that the redraw is part of the writer's animation (T8).
         if Whereabouts.isOnMainQueue { return state.value.wrappedValue &+= 1 }
         DispatchQueue.main.async { state.value.wrappedValue &+= 1 }
       }
-      drawing.tracking = tracking
+      drawing.wrappedValue.tracking = tracking
       return tracking.run(content)
     }
   }

@@ -42,7 +42,7 @@ public struct Text: View {
 }
 
 /// Copies of a view share the storage, so it lasts from one evaluation to the next.
-@propertyWrapper public struct State<Value>: HostedState {
+public struct State<Value>: HostedState {
   /// Invariant for Sendable: it is used only on the main thread.
   private final class Storage: @unchecked Sendable {
     var value: Value
@@ -52,7 +52,7 @@ public struct Text: View {
 
   private let storage: Storage
 
-  public init(wrappedValue: Value) { storage = Storage(wrappedValue) }
+  public init(initialValue: Value) { storage = Storage(initialValue) }
 
   public var wrappedValue: Value {
     get { storage.value }
@@ -81,7 +81,7 @@ private final class Flag: Sendable {
   func take() -> Bool { isRaised.exchange(false, ordering: .relaxed) }
 }
 
-/// Shows a view. A write to its `@State`, or a change that Observation reports, makes it dirty.
+/// Shows a view. A write to its `State`, or a change that Observation reports, makes it dirty.
 @MainActor public final class Host {
   /// The text of the last drawing.
   public private(set) var shown = ""

@@ -13,9 +13,10 @@
   public static func buildBlock<Content: View>(_ content: Content) -> Content { content }
 }
 
+// It is no property wrapper here, so that the library can't use `@State`, whose meaning depends on Xcode.
 @available(iOS 13, macOS 10.15, tvOS 13, watchOS 6, *)
-@propertyWrapper public struct State<Value> {
-  public init(wrappedValue value: Value) {}
+public struct State<Value> {
+  public init(initialValue value: Value) {}
   public var wrappedValue: Value {
     get { fatalError() }
     nonmutating set {}
