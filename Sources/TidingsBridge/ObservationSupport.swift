@@ -31,15 +31,26 @@ protocol ModelWatch: AnyObject, Sendable {
   func cancel()
 }
 
+/// Keeps a value whose type older systems lack out of the layout of the class that stores it.
+///
+/// `objc_copyClassList`, which crash reporters call, has the runtime lay out every class that is not
+/// generic, whatever its availability. Before iOS 17, that crashes for one that stores an
+/// `ObservationRegistrar` (swiftlang/swift#61215).
+final class OutOfLine<Value: Sendable>: Sendable {
+  let value: Value
+
+  init(_ value: Value) { self.value = value }
+}
+
 /// One property, as Observation sees it.
 @available(iOS 17, macOS 14, tvOS 17, watchOS 10, *)
 private final class ObservedProperty: Observable, VariableMirror, Sendable {
-  private let registrar = ObservationRegistrar()
+  private let registrar = OutOfLine(ObservationRegistrar())
   private var value: Bool { false }
 
-  func didRead() { registrar.access(self, keyPath: \.value) }
-  func willChange() { registrar.willSet(self, keyPath: \.value) }
-  func didChange() { registrar.didSet(self, keyPath: \.value) }
+  func didRead() { registrar.value.access(self, keyPath: \.value) }
+  func willChange() { registrar.value.willSet(self, keyPath: \.value) }
+  func didChange() { registrar.value.didSet(self, keyPath: \.value) }
 }
 
 /// Invariant for Sendable: only `watch` replaces the sentinel, under this object's lock.

@@ -30,7 +30,7 @@ final class Sentinel: Observable, @unchecked Sendable {
     }
   }
 
-  private let registrar = ObservationRegistrar()
+  private let registrar = OutOfLine(ObservationRegistrar())
   private var probe: (keyPath: KeyPath<Sentinel, Bool>, witness: Witness)?
   private weak var outerScope: Witness?
 
@@ -48,12 +48,12 @@ final class Sentinel: Observable, @unchecked Sendable {
   /// Says whether one of Observation's scopes is open, which then has this sentinel.
   func isInsideScope() -> Bool {
     guard let (keyPath, witness) = probe else { return true }
-    registrar.access(self, keyPath: keyPath)
+    registrar.value.access(self, keyPath: keyPath)
     if witness.wasHashed { (probe, outerScope) = (nil, witness) }
     return witness.wasHashed
   }
 
-  func read() { registrar.access(self, keyPath: \.value) }
+  func read() { registrar.value.access(self, keyPath: \.value) }
 
   /// Ends the registrations that read this sentinel, as soon as they are all the library's own.
   func cancel() {
@@ -65,7 +65,7 @@ final class Sentinel: Observable, @unchecked Sendable {
     Waiting.shared.changeReleased()
   }
 
-  private func change() { registrar.withMutation(of: self, keyPath: \.value) {} }
+  private func change() { registrar.value.withMutation(of: self, keyPath: \.value) {} }
 
   /// The cancelled sentinels whose outer registration still lasts.
   ///
