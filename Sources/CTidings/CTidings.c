@@ -17,15 +17,24 @@ tidings_padded_word tidings_words[3];
 
 _Thread_local void *tidings_thread_slots[tidings_thread_slot_count];
 
+// On Darwin, a thread's thread-locals are gone by the time that a key's destructor runs. So the key's
+// value is a list of the thread's states, and the slots are only the quick way to them.
+typedef struct owned_state {
+  void *state;
+  void (*destroy)(void *);
+  struct owned_state *next;
+} owned_state;
+
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
-static void (*destroy_thread_state)(void *);
 
-static void thread_did_exit(void *unused) {
-  for (int slot = 0; slot < tidings_thread_slot_count; slot++) {
-    void *state = tidings_thread_slots[slot];
-    tidings_thread_slots[slot] = NULL;
-    if (state) __atomic_load_n(&destroy_thread_state, __ATOMIC_RELAXED)(state);
+static void thread_did_exit(void *list) {
+  // Code that runs from here on gets new states, for which this function is called again.
+  for (int slot = 0; slot < tidings_thread_slot_count; slot++) tidings_thread_slots[slot] = NULL;
+  for (owned_state *owned = list, *next; owned; owned = next) {
+    next = owned->next;
+    owned->destroy(owned->state);
+    free(owned);
   }
 }
 
@@ -37,9 +46,11 @@ static void make_exit_key(void) {
 }
 
 void tidings_set_thread_state(int slot, void *state, void (*destroy)(void *)) {
-  __atomic_store_n(&destroy_thread_state, destroy, __ATOMIC_RELAXED);
   pthread_once(&exit_key_once, make_exit_key);
-  pthread_setspecific(exit_key, state);
+  owned_state *owned = malloc(sizeof *owned);
+  if (!owned) abort();
+  *owned = (owned_state){state, destroy, pthread_getspecific(exit_key)};
+  pthread_setspecific(exit_key, owned);
   tidings_thread_slots[slot] = state;
 }
 

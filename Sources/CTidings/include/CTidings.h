@@ -54,8 +54,7 @@ extern _Thread_local void *_Nullable tidings_thread_slots[tidings_thread_slot_co
 
 static inline void *_Nullable tidings_thread_state(int slot) { return tidings_thread_slots[slot]; }
 
-// Fills one of this thread's slots. `destroy` receives the state when the thread exits, and must be
-// the same function in every call.
+// Fills one of this thread's slots. `destroy` receives the state when the thread exits.
 void tidings_set_thread_state(int slot, void *_Nonnull state,
                               void (*_Nonnull destroy)(void *_Nonnull));
 
