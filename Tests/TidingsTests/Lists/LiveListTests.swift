@@ -118,7 +118,8 @@ import Testing
 
   @Test func inconsistentOrderLosesNothing() {
     var random = SeededRandom(seed: 1)
-    let keys = VarList((0..<200).map { Var($0 % 3 == 0 ? Double.nan : Double($0 % 17)) })
+    let keys = VarList(
+      (0..<200).map { (n: Int) in Var<Double>(n % 3 == 0 ? .nan : Double(n % 17)) })
     let lists = [
       keys.sorted(on: \.value), keys.sorted(on: \.value) { _, _ in random.below(2) == 0 },
     ]
