@@ -140,7 +140,8 @@ package struct SeededRandom: RandomNumberGenerator {
   package mutating func below(_ limit: Int) -> Int { Int(next() % UInt64(limit)) }
 }
 
-/// How many random programs a test runs. Set `TIDINGS_PROGRAMS` to run more.
+/// How many random programs a test runs. `TIDINGS_PROGRAMS` sets another number, or a percentage.
 package func randomProgramCount(or usual: Int) -> Int {
-  ProcessInfo.processInfo.environment["TIDINGS_PROGRAMS"].flatMap(Int.init) ?? usual
+  guard let setting = ProcessInfo.processInfo.environment["TIDINGS_PROGRAMS"] else { return usual }
+  return setting.hasSuffix("%") ? max(1, usual * Int(setting.dropLast())! / 100) : Int(setting)!
 }
