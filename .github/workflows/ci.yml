@@ -30,7 +30,8 @@ jobs:
       - uses: actions/checkout@v6
       # The tests need Swift 6.3, which the image's default Xcode may not have.
       - run: sudo xcode-select --switch "$(ls -d /Applications/Xcode_*.app | sort -V | tail -1)"
-      - run: bash .ci/run build examples outside tests
+      - run: bash .ci/run examples outside tests
+      - run: swift build --build-tests -Xswiftc -warnings-as-errors
       - name: Build for iOS
         run: |
           for scheme in TidingsJSON TidingsMacros TidingsCombine TidingsSwiftUI TidingsTesting; do
