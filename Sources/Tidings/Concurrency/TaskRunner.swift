@@ -49,7 +49,16 @@ final class TaskRunner: @unchecked Sendable {
 
   private func receive(_ run: TaskRun) {
     guard home.isAlive else { return handle.cancel() }
-    let consequences = withLock(self) { schedule.add(run, start: start) }
+    var kept: LockedSlot<AnyObject>?
+    let consequences = withLock(self) {
+      schedule.add(run) { worker in
+        kept = LockedSlot()
+        return start(worker, keeping: kept!)
+      }
+    }
+    // Finding the source's origins may run user code, so it comes after the lock. Until this returns,
+    // whoever sends holds all that is to be kept.
+    kept?.replace(with: source.keep())
     #if DEBUG
       Tracer.conclude(consequences.verdict)
     #endif
@@ -85,8 +94,7 @@ final class TaskRunner: @unchecked Sendable {
 
   // MARK: Running
 
-  private func start(_ worker: Int) -> Task<Void, Never> {
-    let kept = LockedSlot(source.keep())
+  private func start(_ worker: Int, keeping kept: LockedSlot<AnyObject>) -> Task<Void, Never> {
     guard home.isMain else {
       // This task isn't the actor's, and so holds it only for each run.
       return Task { while await self.runNextIfAlive(as: worker, keeping: kept) {} }
