@@ -18,8 +18,10 @@ struct WeakSource: Upstream {
 
     init(_ source: AnyObject?, _ channel: Channel?) {
       (self.source, self.channel) = (source, channel)
-      // Only a living source knows its origins.
-      subject = (source == nil ? channel : channel?.farthestHeldOrigin)?.subject?.object
+      // A feed would be the farthest origin that the source holds. Only a living source knows those.
+      let start =
+        source == nil ? channel : channel?.withOrigins.first { $0.conduit?.holdsOrigin != true }
+      subject = start?.subject?.object
     }
   }
 
@@ -37,17 +39,6 @@ struct WeakSource: Upstream {
   var author: AnyAuthor { source.object ?? standIn.object ?? DepartedAuthor.shared }
 
   func keep() -> AnyObject { Kept(source.object, channel) }
-}
-
-extension Channel {
-  /// The start of the chain of transforms that this channel's source keeps alive.
-  fileprivate var farthestHeldOrigin: Channel {
-    var channel = self
-    while let conduit = channel.conduit, conduit.holdsOrigin, let origin = conduit.origin {
-      channel = origin
-    }
-    return channel
-  }
 }
 
 extension MessageSource {
