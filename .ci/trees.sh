@@ -6,7 +6,7 @@
 
 trees=$work/trees
 
-# adopt TREE SWIFTPM_FOLDER FLAG...: makes a tree of SwiftPM's build. Only this knows SwiftPM's layout.
+# adopt TREE SWIFTPM_FOLDER FLAG...: makes a tree of SwiftPM's build.
 adopt() {
   local tree=$trees/$1 built=$2 module suffix
   shift 2

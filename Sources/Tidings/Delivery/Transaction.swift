@@ -51,7 +51,7 @@ package struct Transaction: Placed {
     var spent = 0
     var greatestWidth: Int32 = 1
     var budget = Cause.budget
-    /// The authors that waiting work may have as its `Origin`.
+    /// The authors that waiting work may have as its `Origin`, and the models of feeds that have sent.
     var keptAuthors: [AnyAuthor] = []
     /// The depth of the code that is storing a restore or a patch, which its handlers exceed.
     var importDepth = -1
