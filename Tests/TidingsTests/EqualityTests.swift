@@ -3,6 +3,15 @@ import Testing
 
 /// V7, and `isEqual:`.
 @Suite final class EqualityTests {
+  @Test func equalTextWithOtherCodePointsIsStoredAndReadAgain() {
+    let (word, words) = (Var("caf\u{e9}"), VarList(["caf\u{e9}"]))
+    let size = Derived { word.value.utf8.count + words[0].utf8.count }
+    let (sizes, changes) = (Recorder(size.new()), Recorder(words))
+    word <- "cafe\u{301}"
+    words[0] = "cafe\u{301}"
+    #expect(sizes.messages == [11, 12] && changes.messages.isEmpty)
+  }
+
   private final class Member: Equatable {
     let id: Int
     let name: Var<String>

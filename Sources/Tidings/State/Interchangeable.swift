@@ -53,9 +53,6 @@ extension UInt8: Plain {}
 extension UInt16: Plain {}
 extension UInt32: Plain {}
 extension UInt64: Plain {}
-extension String: Plain {}
-extension Substring: Plain {}
-extension Character: Plain {}
 extension Optional: Plain where Wrapped: Plain {}
 extension Array: Plain where Element: Plain {}
 extension ContiguousArray: Plain where Element: Plain {}
@@ -75,6 +72,19 @@ extension Container {
 
 extension Container where Self: Sequence {
   fileprivate func isAlike(_ other: Self) -> Bool { elementsEqual(other, by: areInterchangeable) }
+}
+
+// Equal strings may have other code points, as the two spellings of "é" do.
+
+extension Container where Self: StringProtocol {
+  fileprivate func isAlike(_ other: Self) -> Bool { utf8.elementsEqual(other.utf8) }
+}
+
+extension String: Container {}
+extension Substring: Container {}
+
+extension Character: Container {
+  fileprivate func isAlike(_ other: Self) -> Bool { utf8.elementsEqual(other.utf8) }
 }
 
 extension Array: Container {}
