@@ -61,7 +61,7 @@ extension ListChange: MergingMessage, MergesInPairs {
     } else {
       var edit = edit
       edit.merge(later.edit)
-      self = ListChange(edit, by: Likeness())
+      self = ListChange(edit, by: Comparer())
     }
   }
 }
@@ -72,9 +72,9 @@ extension ListChange {
     isReset = true
   }
 
-  init(_ edit: ListEdit<Element>, by likeness: Likeness<Element>) {
+  init(_ edit: ListEdit<Element>, by comparer: Comparer<Element>) {
     var edit = edit
-    edit.simplify(by: likeness)
+    edit.simplify(by: comparer)
     let (splice, old, new) = (edit.splice, edit.old, edit.new)
     var (removals, insertions):
       ([(offset: Int, element: Element)], [(offset: Int, element: Element)]) = ([], [])
@@ -86,7 +86,7 @@ extension ListChange {
         insertions.append((arrival.offset, new[index]))
         continue
       }
-      let isUpdate = arrival.isReplaced && !likeness.areEqual(old[link], new[index])
+      let isUpdate = arrival.isReplaced && !comparer.areEqual(old[link], new[index])
       if isUpdate { updates.append((arrival.offset, old[link], new[index])) }
       successors[link] = (index, isUpdate)
     }
@@ -108,9 +108,9 @@ extension ListChange {
 
   /// The message for `edit`, which has led to the list that `element` reads. It is nil if that list
   /// equals the old one (C1).
-  init?(after edit: ListEdit<Element>, by likeness: Likeness<Element>, element: (Int) -> Element) {
-    if edit.changesNothing(isApplied: true, by: likeness, element: element) { return nil }
-    self.init(edit, by: likeness)
+  init?(after edit: ListEdit<Element>, by comparer: Comparer<Element>, element: (Int) -> Element) {
+    if edit.changesNothing(isApplied: true, by: comparer, element: element) { return nil }
+    self.init(edit, by: comparer)
   }
 
   var edit: ListEdit<Element> {

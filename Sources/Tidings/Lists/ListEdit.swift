@@ -24,14 +24,14 @@ package struct ListEdit<Element> {
   }
 
   /// The difference between two arrays.
-  init(from old: [Element], to new: [Element], by likeness: Likeness<Element>) {
+  init(from old: [Element], to new: [Element], by comparer: Comparer<Element>) {
     var start = 0
     // A common end is not skipped like this, since duplicates pair up from the front.
     while start < min(old.count, new.count) && haveSameBits(old[start], new[start]) { start += 1 }
     var splice = Splice(inserting: start..<new.count)
     splice.departures = Array(start..<old.count)
     self.init(splice, old: Array(old[start...]), new: Array(new[start...]))
-    simplify(by: likeness)
+    simplify(by: comparer)
   }
 
   package var isEmpty: Bool { splice.departures.isEmpty && splice.arrivals.isEmpty }
@@ -41,21 +41,21 @@ package struct ListEdit<Element> {
   }
 
   /// Links what has one identity, finds the fewest moves among it, and drops what stays as it was.
-  mutating func simplify(by likeness: Likeness<Element>) {
+  mutating func simplify(by comparer: Comparer<Element>) {
     let (old, new) = (old, new)
     guard !exchange(&isSimplified, with: true), !old.isEmpty, !new.isEmpty else { return }
-    let (hash, isShared) = (likeness.identity.hash, likeness.identity.isShared)
+    let (hash, isShared) = (comparer.identity.hash, comparer.identity.isShared)
     splice.pair(
       departureHash: { hash(old[$0]) }, arrivalHash: { hash(new[$0]) },
       isShared: { isShared(old[$0], new[$1]) })
     splice.findMoves()
-    guard let kept = splice.dropUnchanged(isSame: { likeness.areSame(old[$0], new[$1]) })
+    guard let kept = splice.dropUnchanged(isSame: { comparer.areSame(old[$0], new[$1]) })
     else { return }
     (self.old, self.new) = (old.picking(kept.departures), new.picking(kept.arrivals))
   }
 
   /// Whether the two lists are equal. `element` reads the new one if `isApplied`, or else the old.
-  func changesNothing(isApplied: Bool, by likeness: Likeness<Element>, element: (Int) -> Element)
+  func changesNothing(isApplied: Bool, by comparer: Comparer<Element>, element: (Int) -> Element)
     -> Bool
   {
     splice.changesNothing(isApplied: isApplied) { offset, counterpart in
@@ -65,7 +65,7 @@ package struct ListEdit<Element> {
         case .entry(let index): (isApplied ? old : new)[index]
         case .untouched(let offset): element(offset)
         }
-      return likeness.identity.isShared(near, far) && likeness.areEqual(near, far)
+      return comparer.identity.isShared(near, far) && comparer.areEqual(near, far)
     }
   }
 }

@@ -85,4 +85,4 @@ extension ListSource {
 }
 
 @usableFromInline
-func makeSamenessTest<Value>() -> (Value, Value) -> Bool { Likeness().areSame }
+func makeSamenessTest<Value>() -> (Value, Value) -> Bool { Comparer().areSame }

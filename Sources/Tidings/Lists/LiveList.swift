@@ -32,7 +32,7 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
           node.reportIfNothingWasRead(by: "LiveList<\(Element.self)>")
         }
       #endif
-      rows.apply(ListEdit(from: rows.value, to: elements, by: rows.likeness), giving: elements)
+      rows.apply(ListEdit(from: rows.value, to: elements, by: rows.comparer), giving: elements)
     }
   }
 
@@ -112,9 +112,9 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
     } takeNews: { () -> ListChange<Element>? in
       edits = exchange(&rows.unannounced, with: MergeStack())
       guard var edit = edits?.merged else { return nil }
-      edit.simplify(by: rows.likeness)
+      edit.simplify(by: rows.comparer)
       followers.append(edit)
-      return ListChange(after: edit, by: rows.likeness) { rows[$0] }
+      return ListChange(after: edit, by: rows.comparer) { rows[$0] }
     }
     if transaction != nil { followers.catchUp() }
     transaction?.releaseHold()

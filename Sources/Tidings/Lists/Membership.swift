@@ -25,7 +25,7 @@ final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
   private let handle: ObservationHandle
   private let source: (Element) -> Source
   private let receive: (Element, Source.Message, AnyAuthor) -> Void
-  private let likeness = Likeness<Element>()
+  private let comparer = Comparer<Element>()
   /// In the list's order.
   private var members: [Member] = []
   private var membersByKey: [Key: Member] = [:]
@@ -84,14 +84,14 @@ final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
   }
 
   private func member(for element: Element) -> Member {
-    var key = likeness.object(of: element).map { Key(object: $0) }
+    var key = comparer.object(of: element).map { Key(object: $0) }
     if let key, let member = membersByKey[key] { return member }
     let source = source(element)
-    if key == nil, let hash = likeness.identity.hash(element) {
+    if key == nil, let hash = comparer.identity.hash(element) {
       let root = Array(source.messenger.channel.withOrigins).last!
       key = Key(object: ObjectIdentifier(root), hash: hash)
       if let member = membersByKey[key!] {
-        if likeness.identity.isShared(member.element, element) {
+        if comparer.identity.isShared(member.element, element) {
           extendLifetime(exchange(&member.element, with: element))
           return member
         }

@@ -49,7 +49,7 @@ final class RowFeed<Element> {
     while !pending.isEmpty {
       let edits = exchange(&pending, with: MergeStack())
       var edit = edits.merged!
-      edit.simplify(by: rows.likeness)
+      edit.simplify(by: rows.comparer)
       rows.apply(edit)
       extendLifetime(edits)
     }

@@ -27,7 +27,7 @@ final class Rows<Element>: RowIndex {
   let elements: SlotTable<Element>
   /// The edits that observers have not heard of. Nil while there are no observers.
   var unannounced: MergeStack<ListEdit<Element>>?
-  private(set) lazy var likeness = Likeness<Element>()
+  private(set) lazy var comparer = Comparer<Element>()
   private var array: [Element]?
 
   init(_ elements: SlotTable<Element>) { self.elements = elements }

@@ -2,7 +2,7 @@
 extension VarList {
   /// What a list needs once anything follows it.
   final class Audience {
-    let likeness = Likeness<Element>()
+    let comparer = Comparer<Element>()
     var followers: ListFollowers<Element>?
     /// The live lists that are made from this one hold it.
     weak var rowFeed: RowFeed<Element>?
@@ -72,8 +72,8 @@ extension VarList {
     var edit = try describe(elements)
     var isQuiet = false
     if isFollowed {
-      edit.simplify(by: audience.likeness)
-      isQuiet = edit.changesNothing(isApplied: false, by: audience.likeness) { elements[$0] }
+      edit.simplify(by: audience.comparer)
+      isQuiet = edit.changesNothing(isApplied: false, by: audience.comparer) { elements[$0] }
     }
     requireNoEdit(since: start)
     return (edit, isQuiet)
@@ -134,7 +134,7 @@ extension VarList {
       #endif
       return held.append(edit)
     }
-    let held = HeldChange(of: variable, by: audience.likeness, from: author, on: channel)
+    let held = HeldChange(of: variable, by: audience.comparer, from: author, on: channel)
     audience.held = held
     channel.enqueue(held, isHeld: true)
     return held.append(edit)
@@ -149,15 +149,15 @@ private final class HeldChange<Element>: WaitingMessage {
     case closed(ListChange<Element>?)
   }
 
-  private let likeness: Likeness<Element>
+  private let comparer: Comparer<Element>
   private var edits = MergeStack<ListEdit<Element>>()
   private var state: State
 
   init(
-    of variable: Variable<[Element]>, by likeness: Likeness<Element>, from author: AnyAuthor,
+    of variable: Variable<[Element]>, by comparer: Comparer<Element>, from author: AnyAuthor,
     on channel: Channel
   ) {
-    (state, self.likeness) = (.open(variable), likeness)
+    (state, self.comparer) = (.open(variable), comparer)
     super.init(from: author, sentAt: channel.now, on: channel)
   }
 
@@ -169,7 +169,7 @@ private final class HeldChange<Element>: WaitingMessage {
   func close() {
     guard case .open(let variable) = state, let edit = edits.merged else { return }
     let elements = variable.storage.value
-    state = .closed(ListChange(after: edit, by: likeness) { elements[$0] })
+    state = .closed(ListChange(after: edit, by: comparer) { elements[$0] })
   }
 
   override func deliver() {

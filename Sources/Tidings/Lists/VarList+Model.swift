@@ -8,7 +8,7 @@ extension VarList: Journalled {
   /// The elements, in a read that nothing follows.
   package var storedElements: [Element] { variable.storage.value }
 
-  package var likeness: Likeness<Element> { audience.likeness }
+  package var comparer: Comparer<Element> { audience.comparer }
 
   /// Makes the edit that `plan` gives. It is asked again if those who hear of an edit beforehand make one
   /// of their own. Returns whether the list is as that edit left it.
@@ -23,8 +23,8 @@ extension VarList: Journalled {
 
   /// Makes `edit`, which is one of this list's or several merged, small, and gives its message.
   package func simplify(_ edit: inout ListEdit<Element>) -> ListChange<Element> {
-    edit.simplify(by: audience.likeness)
-    return ListChange(edit, by: audience.likeness)
+    edit.simplify(by: audience.comparer)
+    return ListChange(edit, by: audience.comparer)
   }
 }
 

@@ -55,7 +55,7 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   /// Replaces all elements, and sends the difference by identity, with the fewest moves.
   public func set(_ newElements: [Element], as author: AnyAuthor? = nil) {
     guard isFollowed else { return replaceUnseen(with: newElements, as: author) }
-    perform(as: author) { ListEdit(from: $0, to: newElements, by: audience.likeness) }
+    perform(as: author) { ListEdit(from: $0, to: newElements, by: audience.comparer) }
   }
 
   /// Adds `element` at the end.

@@ -34,7 +34,7 @@ final class Roster<Element>: Ledger {
     deinit { roster.pastTimes.remove(time) }
   }
 
-  private let likeness: Likeness<Element>
+  private let comparer: Comparer<Element>
   private let order = RowOrder()
   /// Counts the edits.
   private(set) var time = 0
@@ -50,8 +50,8 @@ final class Roster<Element>: Ledger {
   private var traceLimit = 64
   private var pastTimes: Set<Int> = []
 
-  init(count: Int, likeness: Likeness<Element>) {
-    (self.likeness, births) = (likeness, Array(repeating: 0, count: count))
+  init(count: Int, comparer: Comparer<Element>) {
+    (self.comparer, births) = (comparer, Array(repeating: 0, count: count))
     order.apply(Splice(inserting: 0..<count), filling: Array(0..<count))
   }
 
@@ -78,7 +78,7 @@ final class Roster<Element>: Ledger {
     }
     order.apply(splice, filling: arrived.map(\.slot))
     for (row, element) in zip(departed, edit.old) where row.offset == nil {
-      guard let hash = likeness.identity.hash(element) else { continue }
+      guard let hash = comparer.identity.hash(element) else { continue }
       row.absence = (element, hash, absent[hash]?.count ?? 0)
       absent[hash, default: []].append(row.slot)
     }
@@ -99,10 +99,10 @@ final class Roster<Element>: Ledger {
   }
 
   private func formerRow(of element: Element) -> Row? {
-    guard !absent.isEmpty || !traces.isEmpty, let hash = likeness.identity.hash(element)
+    guard !absent.isEmpty || !traces.isEmpty, let hash = comparer.identity.hash(element)
     else { return nil }
     let held = absent[hash]?.reversed().lazy.map(row(inSlot:)).first {
-      likeness.identity.isShared($0.absence!.element, element)
+      comparer.identity.isShared($0.absence!.element, element)
     }
     return held ?? traces.removeValue(forKey: hash).map { row(inSlot: $0.slot) }
   }

@@ -49,7 +49,7 @@ final class RowPart<Element>: Part {
   }
 
   private func object(of element: Element) -> AnyObject? {
-    list.likeness.object(of: element) == nil ? nil : element as AnyObject
+    list.comparer.object(of: element) == nil ? nil : element as AnyObject
   }
 
   // MARK: Reversing
@@ -65,9 +65,9 @@ final class RowPart<Element>: Part {
 
   override var crossing: (identity: AnyHashable, wasRemoved: Bool)? {
     guard claimsContent, let element = wasAdded ? latest : latest == nil ? former : nil,
-      let hash = list.likeness.identity.hash(element)
+      let hash = list.comparer.identity.hash(element)
     else { return nil }
-    return (Identity(element: element, hash: hash, likeness: list.likeness), !wasAdded)
+    return (Identity(element: element, hash: hash, comparer: list.comparer), !wasAdded)
   }
 
   override func prepare(in step: UndoStep, for reverse: UndoStep) -> (
@@ -96,12 +96,12 @@ final class RowPart<Element>: Part {
   private struct Identity: Hashable {
     let element: Element
     let hash: Int
-    let likeness: Likeness<Element>
+    let comparer: Comparer<Element>
 
     func hash(into hasher: inout Hasher) { hasher.combine(hash) }
 
     static func == (lhs: Self, rhs: Self) -> Bool {
-      lhs.likeness.identity.isShared(lhs.element, rhs.element)
+      lhs.comparer.identity.isShared(lhs.element, rhs.element)
     }
   }
 }

@@ -93,7 +93,7 @@ extension VarRecord: UndoableRecord {
 extension ListRecord: UndoableRecord {
   func add(to step: UndoStep) {
     let roster: Roster<Element> =
-      hearing.tap.ledger.map(knownObject) ?? Roster(count: oldCount, likeness: list.likeness)
+      hearing.tap.ledger.map(knownObject) ?? Roster(count: oldCount, comparer: list.comparer)
     hearing.tap.ledger = roster
     step.parts(of: list, roster: roster).note(result!.edit, hearing, in: step)
   }

@@ -1,6 +1,6 @@
 /// How a list compares its elements. It is found from their type at run time, so that generic and
 /// decoding code behave like code that knows the type.
-package final class Likeness<Element> {
+package final class Comparer<Element> {
   /// An element's `id`, else its object, else its value.
   package struct Identity {
     /// Nil for an element that has no identity, and so goes by its offset.
@@ -90,10 +90,10 @@ private protocol HashableWitness {
   static var byValue: Any { get }
 }
 
-extension Likeness.Identity: IdentifiableWitness where Element: Identifiable {
+extension Comparer.Identity: IdentifiableWitness where Element: Identifiable {
   fileprivate static var byID: Any { Self { $0.id } }
 }
 
-extension Likeness.Identity: HashableWitness where Element: Hashable {
+extension Comparer.Identity: HashableWitness where Element: Hashable {
   fileprivate static var byValue: Any { Self { $0 } }
 }
