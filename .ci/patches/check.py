@@ -48,12 +48,13 @@ def pointers(value, path=""):
 def random_operation(document, dice):
     """An operation on strings and tests of anything, so that the result still fits the model."""
     places = dict(pointers(document))
-    text = dice.choice([path for path, value in places.items() if isinstance(value, str)])
+    texts = [path for path, value in places.items() if isinstance(value, str)]
+    text = dice.choice([path for path in texts if not path.endswith("/type") and "/labels/" not in path])
     tags = [path for path in places if path.endswith("/tags")]
     targets = [f"/look/place/notes/{key}" for key in ["", "x", "~0", "~1", "~01", "-", "01"]]
     targets += [f"{path}/{offset}" for path in tags for offset in ["0", "1", "-", "9", "-1", "1e0"]]
     target, anywhere = dice.choice(targets), dice.choice(list(places))
-    loose = dice.choice([path for path in places if "/tags/" in path or "/notes/" in path] or [target])
+    loose = dice.choice([path for path in places if "/tags/" in path or "/place/notes/" in path] or [target])
     return dice.choice([
         {"op": "add", "path": target, "value": "added", "unknown": 1},
         {"op": "replace", "path": text, "value": "\u00e9\U0001f642"},

@@ -7,7 +7,7 @@ public struct RestoreReport: Equatable, Sendable {
   /// because leaving the key out is how nil is written.
   public internal(set) var missingKeys: [String] = []
 
-  /// Keys of the document that the model has no property for.
+  /// Keys of the document that the model has no property for, also inside a Var's value.
   public internal(set) var unknownKeys: [String] = []
 }
 
@@ -18,8 +18,15 @@ extension VarContainer {
   /// - Returns: UTF-8 JSON.
   /// - Throws: A `VarContainerError` that names the property that can't be saved.
   public func jsonData(encoder: JSONEncoder = JSONEncoder()) throws -> Data {
-    let codecs = Codecs(encoder: encoder.sortingKeys(), mindsSkipping: true)
-    return try codecs.save(self, at: Seat(root: self))
+    let (json, format) = (
+      try Coder(encoder: encoder, mindsSkipping: true).save(self, at: ModelPath()),
+      encoder.outputFormatting
+    )
+    let text = json.text(
+      isPretty: format.contains(.prettyPrinted),
+      escapesSlashes: !format.contains(.withoutEscapingSlashes))
+    try DocumentLimits.check(size: text.count)
+    return Data(text)
   }
 
   /// Sets the live Vars to a document's values, in one batch. Observers stay attached, and the
@@ -37,12 +44,16 @@ extension VarContainer {
     fromJSON data: Data, as author: AnyAuthor? = nil, decoder: JSONDecoder = JSONDecoder(),
     isolation: isolated (any Actor)? = #isolation
   ) throws -> RestoreReport {
-    let plan = RestorePlan(Codecs(decoder: decoder, mindsSkipping: false), isStrict: false)
-    try plan.read(document: data, into: self)
-    withBatch(as: author, for: .restore, isolation: isolation) {
-      plan.codecs.surveyor.announceRestore(of: self)
-      plan.apply()
+    let (plan, path) = (
+      RestorePlan(Coder(decoder: decoder, mindsSkipping: false), isPatch: false), ModelPath()
+    )
+    try withoutTracking {
+      let members = try plan.members(of: JSON(document: data, for: decoder), at: path)
+      try plan.fill { try plan.read(self, in: nil, from: members, at: path) }
+      // A cycle is refused wherever it is, and reading has followed only what stays in its place.
+      if plan.pool.hasReleased { try plan.check(self, at: path) }
     }
+    withBatch(as: author, for: .restore, isolation: isolation, plan.apply)
     return plan.report
   }
 
@@ -66,9 +77,9 @@ extension VarContainer {
     patch: Data, as author: AnyAuthor? = nil, decoder: JSONDecoder = JSONDecoder(),
     encoder: JSONEncoder = JSONEncoder(), isolation: isolated (any Actor)? = #isolation
   ) throws {
-    let codecs = Codecs(encoder: encoder.compact(), decoder: decoder, mindsSkipping: false)
+    let coder = Coder(encoder: encoder, decoder: decoder, mindsSkipping: false)
     let plan = try withoutTracking {
-      try PatchedDocument(of: self, codecs: codecs).plan(PatchOperation.all(in: patch))
+      try PatchedDocument.plan(PatchOperation.all(in: patch), for: self, coder)
     }
     withBatch(as: author, for: .patch, isolation: isolation, plan.apply)
   }

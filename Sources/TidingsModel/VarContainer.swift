@@ -10,7 +10,7 @@
 /// Its members are its stored `Var`, `VarList`, `@ObservableVar` and `@Tracked` properties and its
 /// nested containers, inherited ones too. Plain properties are ignored. It needs no `Codable`.
 public protocol VarContainer: AnyObject {
-  /// Renames members, or leaves them out. There are none by default.
+  /// Says how members are treated: their keys, and which are left out or are special. There are none by default.
   ///
   /// Swift finds it in the class that declares the conformance. For a subclass to have options, declare
   /// it there too, and override it.

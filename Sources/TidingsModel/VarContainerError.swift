@@ -13,7 +13,7 @@ public struct VarContainerError: Error, CustomStringConvertible {
   /// The operation of a patch that is at fault, counted from 0.
   public let operation: Int?
 
-  package let steps: [Step]
+  package let keys: [PathKey]
 
   /// The operation, the key path and the reason.
   public var description: String {
@@ -21,28 +21,13 @@ public struct VarContainerError: Error, CustomStringConvertible {
     return keyPath.isEmpty ? reason : "\(keyPath): \(reason)"
   }
 
-  package init(at steps: [Step], _ reason: String, underlying: (any Error)? = nil) {
-    (keyPath, self.reason, underlyingError) = (Step.path(of: steps), reason, underlying)
-    (operation, self.steps) = (nil, steps)
+  package init(at keys: [PathKey], _ reason: String, underlying: (any Error)? = nil) {
+    (keyPath, self.reason, underlyingError) = (keys.dotted, reason, underlying)
+    (operation, self.keys) = (nil, keys)
   }
 
   package init(operation: Int, path: String, _ reason: String, underlying: (any Error)? = nil) {
     (keyPath, self.reason, underlyingError) = (path, reason, underlying)
-    (self.operation, steps) = (operation, [])
-  }
-}
-
-/// One step of the way into a document.
-package enum Step: Sendable {
-  case key(String)
-  case offset(Int)
-
-  package static func path(of steps: [Step]) -> String {
-    steps.reduce(into: "") { text, step in
-      switch step {
-      case .key(let key): text += text.isEmpty ? key : "." + key
-      case .offset(let offset): text += "[\(offset)]"
-      }
-    }
+    (self.operation, keys) = (operation, [])
   }
 }

@@ -12,10 +12,13 @@ public struct VarOption {
     case key(String?, formerly: [String])
     case transient
     case transientProperty(named: String)
+    case role(Field.Role)
+    case kinds(Kinds)
   }
 
   let member: AnyObject?
   let effect: Effect
+  var makeChild: (() -> any VarContainer)?
 
   /// Saves `member` under `key`, or under its own name if that is nil.
   ///
@@ -34,5 +37,60 @@ public struct VarOption {
   /// Leaves any stored property out of the model, such as a weak reference to the parent.
   public static func transient(named name: String) -> VarOption {
     VarOption(member: nil, effect: .transientProperty(named: name))
+  }
+
+  /// Makes the container in `variable` part of the model, so that its own members are heard and saved.
+  ///
+  /// ```swift
+  /// .child(reminder) { Reminder() }
+  /// ```
+  ///
+  /// A restore or a patch keeps the object that is there, and calls `make` if there is none.
+  public static func child<Child: VarContainer>(
+    _ variable: Variable<Child?>, make: @escaping () -> Child
+  ) -> VarOption {
+    VarOption(member: variable, effect: .role(.child), makeChild: make)
+  }
+
+  /// Lets `list` hold these subclasses. Each element is saved with its name under the key `"type"`.
+  ///
+  /// ```swift
+  /// .kinds(shapes, ["circle": Circle.self, "box": Box.self])
+  /// ```
+  public static func kinds<Element: IdentifiedContainer>(
+    _ list: VarList<Element>, _ kinds: [String: Element.Type]
+  ) -> VarOption {
+    VarOption(member: list, effect: .kinds(Kinds(types: kinds)))
+  }
+
+  /// Has `variable` undone by characters, so that people can type in it at once.
+  public static func text(_ variable: Variable<String>) -> VarOption {
+    VarOption(member: variable, effect: .role(.text))
+  }
+
+  /// Has the changes of `variable` add up, so that undoing one subtracts it.
+  public static func counter(_ variable: Variable<Int>) -> VarOption {
+    VarOption(member: variable, effect: .role(.counter))
+  }
+}
+
+/// The classes that a list may hold, by their names.
+package struct Kinds: Equatable {
+  package let types: [String: any IdentifiedContainer.Type]
+
+  package func name(of type: Any.Type) -> String? { types.first { $0.value == type }?.key }
+
+  var repeatedType: Any.Type? { types.first { name(of: $0.value) != $0.key }?.value }
+
+  package static func == (lhs: Kinds, rhs: Kinds) -> Bool {
+    lhs.types.count == rhs.types.count && lhs.types.allSatisfy { rhs.types[$0.key] == $0.value }
+  }
+}
+
+extension Field {
+  /// A new container for this `.child` of `container`.
+  package func makeChild(for container: any VarContainer) -> any VarContainer {
+    let variable = source(in: container)
+    return container.varOptions.last { $0.member === variable && $0.makeChild != nil }!.makeChild!()
   }
 }

@@ -79,7 +79,7 @@ private final class Box<Content>: VarContainer {
     #expect(try book.restore("{}").missingKeys == ["id", "layout", "tags", "title"])
   }
 
-  /// Where the cause is nil, the reason is in Foundation's words, which differ between systems.
+  /// Where the cause is nil, there must be a `DecodingError` underneath.
   @Test(arguments: [
     ("", "", "empty"),
     (" \n", "", "not valid JSON"),
@@ -96,7 +96,8 @@ private final class Box<Content>: VarContainer {
     (#"{"id":99999999999999999999}"#, "id", nil),
     (#"{"id":2,"layout":5}"#, "layout", nil),
     (#"{"id":2,"layout":{"margin":"wide"}}"#, "layout.margin", nil),
-    (#"{"id":2,"layout":{"colour":1}}"#, "layout", "colour"),
+    (#"{"id":2,"title":"a","title":"b"}"#, "", "twice"),
+    (#"{"id":2,"title":"\ud800"}"#, "title", "not valid Unicode"),
     (#"{"id":2,"x":"# + String(repeating: "[", count: 2000), "", "not valid JSON"),
   ])
   func badDocumentNamesItsFaultAndChangesNothing(json: String, keyPath: String, cause: String?)
@@ -113,7 +114,8 @@ private final class Box<Content>: VarContainer {
     }
     #expect(error?.keyPath == keyPath && isUnchanged)
     let reason = try #require(error).localizedDescription
-    #expect(cause.map { reason.contains($0) } ?? (error?.underlyingError != nil), "\(reason)")
+    #expect(
+      cause.map { reason.contains($0) } ?? (error?.underlyingError is DecodingError), "\(reason)")
     #expect(error?.reason.isEmpty == false)
   }
 
@@ -190,6 +192,49 @@ private final class Box<Content>: VarContainer {
       Int.self,
     ]
     for content in plain { #expect(try Box(content).json == "{}") }
+  }
+
+  @Test func transientAndUnownedPropertiesAreNeverRead() throws {
+    final class Pane: VarContainer {
+      let width = Var(1)
+      unowned let window: Window
+      unowned let delegate: AnyObject
+      init(_ window: Window) { (self.window, delegate) = (window, window) }
+      var varOptions: [VarOption] { [.transient(named: "window")] }
+    }
+    final class Window: VarContainer {}
+    var window: Window? = Window()
+    let pane = Pane(window!)
+    window = nil
+    #expect(try pane.patches { pane.width <- 2 }.count == 1)
+    try pane.patch(#"{"op":"replace","path":"/width","value":3}"#)
+    #expect(try pane.json == #"{"width":3}"#)
+  }
+
+  @Test func plainPropertyIsSearchedOnce() throws {
+    struct Hit: CustomReflectable {
+      let looks: Shared<Int>
+      var customMirror: Mirror {
+        looks.update { $0 += 1 }
+        return Mirror(self, children: [:])
+      }
+    }
+    let looks = Shared(0)
+    let box = Box([Hit(looks: looks)])
+    for _ in 0..<3 {
+      try box.restore(box.json)
+      try box.patch(#"{"op":"test","path":"","value":{}}"#)
+      _ = try UndoHistory(box)
+    }
+    #expect(looks.value == 1)
+  }
+
+  @Test func memberIsFoundByWhatThePropertyHolds() throws {
+    let contents: [AnyObject] = [Layout(), Person(), Var(3), Layout()]
+    let saved = try contents.map { try Box($0).json }
+    #expect(
+      saved[1...2] == ["{}", #"{"content":3}"#] && saved[0] == saved[3]
+        && saved[0].contains("margin"))
   }
 
   @Test func codersSettingsApplyAndStayUnchanged() throws {

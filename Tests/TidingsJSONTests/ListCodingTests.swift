@@ -3,13 +3,14 @@ import TestSupport
 import Testing
 import TidingsJSON
 
+/// A model of one member.
+final class Holder<Content>: VarContainer {
+  let content: Content
+
+  init(_ content: Content) { self.content = content }
+}
+
 @Suite struct ListCodingTests {
-  private final class Holder<Content>: VarContainer {
-    let content: Content
-
-    init(_ content: Content) { self.content = content }
-  }
-
   @Test func listCodesAsAnArray() throws {
     let data = try JSONEncoder().encode(["days": VarList([Date(timeIntervalSinceReferenceDate: 1)])]
     )

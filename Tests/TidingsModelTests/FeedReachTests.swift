@@ -39,6 +39,43 @@ import TidingsModel
     #expect(edits.allSatisfy { $0.change(of: board.archive) == nil })
   }
 
+  @Test func editNamesItsContainerAndKey() throws {
+    let feed = try ChangeFeed(board)
+    let sets = Recorder(feed)
+    withBatch {
+      board.cards[1].title <- "Pack"
+      board.look.zoom = 2
+    }
+    let edits = try #require(sets.latest?.edits)
+    #expect(edits.map(\.key) == ["name", "zoom"])
+    #expect(edits[0].container === board.cards[1] && edits[1].container === board.look)
+  }
+
+  @Test func readersShareOneIndexThatEndsWithTheLast() throws {
+    var readers: [AnyObject] = [
+      try ChangeFeed(board), try UndoHistory(board), try ModelTree(board),
+    ]
+    let title = board.cards[0].title
+    readers.removeFirst()
+    title <- "a"
+    #expect(title.journals.count == 1)
+    readers = []
+    title <- "b"
+    #expect(title.journals.isEmpty)
+  }
+
+  @Test func varThatTwoContainersShareIsHeardAndUndoneOnce() throws {
+    final class Pair: VarContainer {
+      let (one, other): (VarList<Int>, VarList<Int>)
+      init(_ list: VarList<Int>) { (one, other) = (list, list) }
+    }
+    let pair = Pair(VarList([1]))
+    let (heard, history) = (try Transcript(of: pair), try UndoHistory(pair))
+    pair.other.remove(at: 0)
+    history.undo()
+    #expect(heard.take() == ["model edit: one", "model undo: one"] && pair.one.value == [1])
+  }
+
   @Test func elementIsHeardUntilTheActionThatRemovedItEnds() throws {
     let (heard, card, listener) = (try Transcript(of: board), board.cards[0], Person())
     listener.observe(board.cards) { _ in card.title <- "gone" }

@@ -108,11 +108,12 @@ import Testing
 
   private final class Log: Journal {
     var (hasEnded, lines) = (false, [String]())
+    var isMerging: Bool { false }
 
-    func record<Value>(_ update: Update<Value>, of variable: Variable<Value>) {
+    func record<Value>(
+      _ update: Update<Value>, of variable: Variable<Value>, isQuiet: Bool, by author: AnyAuthor?
+    ) {
       lines.append("\(update.old)>\(update.new)")
     }
-
-    func record<Element>(_ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool) {}
   }
 }

@@ -11,7 +11,7 @@ extension Transaction {
   /// Sends a message about an action that has ended. What its handlers do is the next action, which ends
   /// before another summary is sent. `onDrop` is called instead after a runaway.
   package func sendSummary<Message>(
-    _ message: Message, on channel: Channel, from author: AnyAuthor, for purpose: Origin.Purpose,
+    _ message: Message, on channel: Channel, from author: AnyAuthor, tagged tag: Origin.Tag,
     sentAt moment: UInt64, onDrop: @escaping () -> Void = {}
   ) {
     let chore = Chore {
@@ -21,7 +21,7 @@ extension Transaction {
     keep(Borrowed(author))
     if let subject = channel.subject?.object { keep(Borrowed(subject)) }
     chore.cause = state.cause.leading(to: Borrowed(channel).address)
-    chore.cause.origin = Origin(answering: purpose, by: author)
+    chore.cause.origin = Origin(author: Borrowed(author), tag: tag)
     charge(chore)
     state.summaries.append(chore)
   }

@@ -1,19 +1,21 @@
-/// Who set off the work that is running, and to what end. Handlers inherit it, so an edit that names no
+/// Who set off the work that is running. Handlers inherit it, so an edit that names no
 /// author can be credited to the one who caused it (M3).
 ///
 /// Invariant: the call that named the author holds it, and then the transaction does until it settles.
 /// So an origin must not be used after the outermost call in which it began.
 @usableFromInline
 package struct Origin: Equatable {
-  package enum Purpose {
-    case edit, undo, redo, restore, patch
+  /// What another module has attached to a batch. The transaction only carries it.
+  package struct Tag: Equatable {
+    package var code: UInt8 = 0
+    /// Whether the tag and the author hold only for the batch's own code, and not for its handlers.
+    package var isPrivate = false
 
-    /// Whether the edits come from elsewhere, so that what answers them is the model's own.
-    var isImport: Bool { self == .restore || self == .patch }
+    package init() {}
   }
 
   fileprivate var author: Borrowed<AnyAuthor>?
-  fileprivate var purpose = Purpose.edit
+  fileprivate var tag = Tag()
 
   package init() {}
 
@@ -26,14 +28,7 @@ package struct Origin: Equatable {
 }
 
 extension Origin {
-  fileprivate init(author: Borrowed<AnyAuthor>?, purpose: Purpose) {
-    (self.author, self.purpose) = (author, purpose)
-  }
-
-  /// The origin of what is done in answer to a feed's message. It is a new action (M2).
-  init(answering purpose: Purpose, by author: AnyAuthor) {
-    self.init(author: Borrowed(author), purpose: purpose.isImport ? purpose : .edit)
-  }
+  init(author: Borrowed<AnyAuthor>?, tag: Tag) { (self.author, self.tag) = (author, tag) }
 }
 
 /// Makes `author` the origin of what follows, unless it names nobody. Pass the result to `leave`.
@@ -51,7 +46,7 @@ func enterOrigin(_ author: Borrowed<AnyAuthor>) -> Origin? {
   if author == outer.author { return nil }
   transaction.state.cause.origin = Origin(
     author: author(isDying) ? Borrowed(DepartedAuthor.shared) : author,
-    purpose: outer.purpose.isImport ? .edit : outer.purpose)
+    tag: outer.tag.isPrivate ? Origin.Tag() : outer.tag)
   return outer
 }
 
@@ -68,11 +63,11 @@ extension Origin {
 }
 
 extension Transaction {
-  /// Whose an edit that is made now is, and what it is for. Nil stands for the model.
-  package var credit: (author: AnyAuthor?, purpose: Origin.Purpose) {
+  /// Whose a change that is made now is, if anyone was named, and the tag that goes with it.
+  package var credit: (author: AnyAuthor?, tag: Origin.Tag) {
     let origin = state.cause.origin
-    if origin.purpose.isImport && state.importDepth != state.depth { return (nil, .edit) }
-    return (origin.author?.object, origin.purpose)
+    if origin.tag.isPrivate && state.taggedDepth != state.depth { return (nil, Origin.Tag()) }
+    return (origin.author?.object, origin.tag)
   }
 
   func keep(_ author: Borrowed<AnyAuthor>) {
@@ -82,18 +77,18 @@ extension Transaction {
   }
 }
 
-/// Runs `body` as a batch whose edits are made for `purpose`.
+/// Runs `body` as a batch whose changes carry `tag`.
 package func withBatch(
-  as author: AnyAuthor?, for purpose: Origin.Purpose, isolation: isolated (any Actor)?,
+  as author: AnyAuthor?, tagged tag: Origin.Tag, isolation: isolated (any Actor)?,
   _ body: () -> Void
 ) {
   withBatch(as: author, isolation: isolation) {
     let transaction = Transaction.current
-    var origin = Origin(author: transaction.state.cause.origin.author, purpose: purpose)
+    var origin = Origin(author: transaction.state.cause.origin.author, tag: tag)
     if author == nil && transaction.credit.author == nil { origin.author = nil }
     let outer = exchange(&transaction.state.cause.origin, with: origin)
-    let outerDepth = exchange(&transaction.state.importDepth, with: transaction.state.depth)
+    let outerDepth = exchange(&transaction.state.taggedDepth, with: transaction.state.depth)
     body()
-    (transaction.state.cause.origin, transaction.state.importDepth) = (outer, outerDepth)
+    (transaction.state.cause.origin, transaction.state.taggedDepth) = (outer, outerDepth)
   }
 }

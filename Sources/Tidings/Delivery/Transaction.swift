@@ -53,8 +53,8 @@ package struct Transaction: Placed {
     var budget = Cause.budget
     /// The authors that waiting work may have as its `Origin`, and the models of feeds that have sent.
     var keptAuthors: [AnyAuthor] = []
-    /// The depth of the code that is storing a restore or a patch, which its handlers exceed.
-    var importDepth = -1
+    /// The depth of the code that opened a tagged batch, which its handlers exceed.
+    var taggedDepth = -1
 
     /// How often, in debug builds, code has run whose reads are not its caller's (T9).
     var excuseCount = 0
@@ -75,6 +75,8 @@ package struct Transaction: Placed {
   static var maximumDepth: Int { 64 }
 
   package var cause: Cause { state.cause }
+  /// The same for all that one outermost call leads to.
+  package var serial: UInt64 { state.serial }
   package var thread: UInt32 { state.clock.thread }
   @inline(__always) var hasRunAway: Bool { state.spent >= state.budget }
 

@@ -25,7 +25,7 @@ package final class Comparer<Element> {
   private let equality = Element.self is any Equatable.Type ? Equality<Element>.dynamic : nil
   private let isClass = Element.self is AnyClass
 
-  init() {
+  package init() {
     if let witness = Identity.self as? any IdentifiableWitness.Type {
       identity = witness.byID as! Identity
     } else if isClass {
@@ -43,7 +43,7 @@ package final class Comparer<Element> {
   }
 
   /// Whether putting `new` in the place of `old` is no change to send.
-  func areEqual(_ old: Element, _ new: Element) -> Bool {
+  package func areEqual(_ old: Element, _ new: Element) -> Bool {
     if haveSameBits(old, new) { return true }
     if let equality { return equality.areEqual(old, new) }
     if let old = Self.content(of: old) as? any Equatable, old.isEqual(to: new) { return true }
@@ -51,7 +51,7 @@ package final class Comparer<Element> {
   }
 
   /// Whether no closure could tell the two apart (V7).
-  func areSame(_ old: Element, _ new: Element) -> Bool {
+  package func areSame(_ old: Element, _ new: Element) -> Bool {
     if haveSameBits(old, new) { return true }
     return !isClass && equality?.areEqual(old, new) != false && haveSameFields(old, new)
   }

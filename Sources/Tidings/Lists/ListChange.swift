@@ -72,7 +72,7 @@ extension ListChange {
     isReset = true
   }
 
-  init(_ edit: ListEdit<Element>, by comparer: Comparer<Element>) {
+  package init(_ edit: ListEdit<Element>, by comparer: Comparer<Element>) {
     var edit = edit
     edit.simplify(by: comparer)
     let (splice, old, new) = (edit.splice, edit.old, edit.new)

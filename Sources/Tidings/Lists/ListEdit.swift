@@ -11,15 +11,15 @@ package struct ListEdit<Element> {
     (self.splice, self.old, self.new) = (splice, old, new)
   }
 
-  package init(inserting elements: [Element], at offset: Int) {
+  init(inserting elements: [Element], at offset: Int) {
     self.init(Splice(inserting: offset..<offset + elements.count), old: [], new: elements)
   }
 
-  package init(removing offsets: [Int], from elements: [Element]) {
+  init(removing offsets: [Int], from elements: [Element]) {
     self.init(Splice(departures: offsets), old: elements.picking(offsets), new: [])
   }
 
-  package init(replacing old: [Element], at offsets: [Int], with new: [Element]) {
+  init(replacing old: [Element], at offsets: [Int], with new: [Element]) {
     self.init(Splice(replacing: offsets), old: old, new: new)
   }
 
@@ -36,12 +36,15 @@ package struct ListEdit<Element> {
 
   package var isEmpty: Bool { splice.departures.isEmpty && splice.arrivals.isEmpty }
 
-  func apply(to array: inout [Element]) {
+  /// The edit that takes this one back.
+  package var inverted: ListEdit { ListEdit(splice.inverted, old: new, new: old) }
+
+  package func apply(to array: inout [Element]) {
     array.splice(removing: splice.departures, inserting: new, at: splice.arrivalOffsets)
   }
 
   /// Links what has one identity, finds the fewest moves among it, and drops what stays as it was.
-  mutating func simplify(by comparer: Comparer<Element>) {
+  package mutating func simplify(by comparer: Comparer<Element>) {
     let (old, new) = (old, new)
     guard !exchange(&isSimplified, with: true), !old.isEmpty, !new.isEmpty else { return }
     let (hash, isShared) = (comparer.identity.hash, comparer.identity.isShared)
@@ -55,7 +58,9 @@ package struct ListEdit<Element> {
   }
 
   /// Whether the two lists are equal. `element` reads the new one if `isApplied`, or else the old.
-  func changesNothing(isApplied: Bool, by comparer: Comparer<Element>, element: (Int) -> Element)
+  package func changesNothing(
+    isApplied: Bool, by comparer: Comparer<Element>, element: (Int) -> Element
+  )
     -> Bool
   {
     splice.changesNothing(isApplied: isApplied) { offset, counterpart in

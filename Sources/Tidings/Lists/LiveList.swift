@@ -36,6 +36,20 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
     }
   }
 
+  /// Makes a list that starts empty. After each change of what `revise` read, that gives the next edit, as
+  /// a splice and the elements of its arrivals.
+  package init(revising revise: @escaping () -> (splice: Splice, new: [Element])) {
+    rows = Rows(SlotTable())
+    super.init()
+    start { [rows] in
+      let (splice, new) = revise()
+      stopRecordingReads()
+      var edit = ListEdit(splice, old: splice.departures.map { rows[$0] }, new: new)
+      edit.simplify(by: rows.comparer)
+      rows.apply(edit)
+    }
+  }
+
   /// Makes a list whose elements `rule` keeps in `elements`.
   @usableFromInline
   init<Input>(from origin: RowSource<Input>, by rule: RowRule, in elements: SlotTable<Element>) {

@@ -41,7 +41,7 @@ package final class RowOrder {
 
     package func slot(at offset: Int) -> Int { tables.slot(at: offset) }
 
-    package var slots: some Sequence<Int> { tables.chunks.joined().lazy.map(Int.init) }
+    package var count: Int { tables.starts[tables.chunks.count] }
   }
 
   package init() {}
@@ -50,7 +50,7 @@ package final class RowOrder {
     Snapshot(tables: Tables(chunks: tables.chunks, starts: tables.starts))
   }
 
-  var count: Int { tables.starts[tables.chunks.count] }
+  package var count: Int { tables.starts[tables.chunks.count] }
 
   var slots: [Int] { tables.chunks.flatMap { $0.lazy.map(Int.init) } }
 
@@ -107,12 +107,6 @@ package final class RowOrder {
     remove(leaving)
     insert(coming)
     return (freed, coming.map(\.slot))
-  }
-
-  /// Makes an edit whose arrivals get these slots. An order that is edited so hands out none itself.
-  package func apply(_ splice: Splice, filling slots: [Int]) {
-    remove(splice.departures.map { Placement(offset: $0, slot: slot(at: $0)) })
-    insert(zip(splice.arrivals, slots).map { Placement(offset: $0.offset, slot: $1) })
   }
 
   /// Whether the tables agree with each other, for tests.

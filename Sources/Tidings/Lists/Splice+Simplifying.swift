@@ -51,7 +51,9 @@ extension Splice {
   }
 
   /// Drops what stays as it was. It returns the former indices of the rest, if it dropped anything.
-  mutating func dropUnchanged(isSame: (Int, Int) -> Bool) -> (departures: [Int], arrivals: [Int])? {
+  package mutating func dropUnchanged(isSame: (Int, Int) -> Bool) -> (
+    departures: [Int], arrivals: [Int]
+  )? {
     var isDropped = [Bool](repeating: false, count: departures.count)
     for index in arrivals.indices {
       guard let link = arrivals[index].link else { continue }

@@ -33,9 +33,60 @@ extension Splice {
     self.init(arrivals: offsets.map { Arrival(offset: $0) })
   }
 
-  init(replacing offsets: [Int]) {
+  package init(replacing offsets: [Int]) {
     let arrivals = offsets.enumerated().map { Arrival(offset: $1, link: $0, isReplaced: true) }
     self.init(departures: offsets, arrivals: arrivals)
+  }
+
+  /// The splice that removes the elements at `removed`, and puts each of `placed` after its anchor: an
+  /// element that stays, or -1. One that has an origin moves from there. All offsets are in the old list.
+  /// It also returns, for each arrival, the index in `placed`.
+  package static func placing(_ placed: [(anchor: Int, origin: Int?)], removing removed: [Int] = [])
+    -> (splice: Splice, order: [Int])
+  {
+    let order = placed.indices.sorted { placed[$0].anchor < placed[$1].anchor }
+    var splice = Splice(departures: (removed + placed.compactMap(\.origin)).sorted())
+    splice.arrivals = order.enumerated().map { [splice] index, item in
+      let (anchor, origin) = placed[item]
+      return Arrival(
+        offset: anchor + 1 - splice.departureCount(before: anchor) + index,
+        link: origin.map(splice.departureCount), isMoved: true)
+    }
+    return (splice, order)
+  }
+
+  // MARK: Following offsets
+
+  /// For each departure, the index of the arrival that continues it.
+  package var successors: [Int?] {
+    var successors = [Int?](repeating: nil, count: departures.count)
+    for (index, arrival) in arrivals.enumerated() {
+      if let link = arrival.link { successors[link] = index }
+    }
+    return successors
+  }
+
+  /// The splice that leads back.
+  package var inverted: Splice {
+    let back = zip(departures, successors).map { offset, successor in
+      var arrival = successor.map { arrivals[$0] } ?? Arrival(offset: 0)
+      (arrival.offset, arrival.link) = (offset, successor)
+      return arrival
+    }
+    return Splice(departures: arrivalOffsets, arrivals: back)
+  }
+
+  private func departureCount(before offset: Int) -> Int {
+    partition(departures.indices) { departures[$0] < offset }
+  }
+
+  /// What has become of the element at `offset` in the old list.
+  package func counterpart(of offset: Int) -> Counterpart {
+    let index = departureCount(before: offset)
+    if index < departures.count && departures[index] == offset { return .entry(index) }
+    let rank = offset - index
+    return .untouched(
+      atOffset: rank + partition(arrivals.indices) { arrivals[$0].offset - $0 <= rank })
   }
 
   // MARK: Merging
@@ -110,7 +161,7 @@ extension Splice {
   // MARK: Comparing
 
   /// What the list on the far side of a splice has at some offset.
-  enum Counterpart {
+  package enum Counterpart {
     case entry(Int)
     case untouched(atOffset: Int)
   }

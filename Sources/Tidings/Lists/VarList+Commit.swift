@@ -110,15 +110,15 @@ extension VarList {
     revision &+= 1
     var used = existingAudience?.rowFeed?.append(edit) ?? []
     existingAudience?.followers?.append(edit)
-    if isQuiet {
-      markEqualValue(at: variable.storage.vertex)
-    } else {
-      let author = transaction.author(explicitAuthor, default: self).object
+    let author = isQuiet ? nil : transaction.author(explicitAuthor, default: self).object
+    if let author {
       if existingChannel?.isObserved == true { used += publish(edit, by: author) }
       variable.commit(nil, as: author)
+    } else {
+      markEqualValue(at: variable.storage.vertex)
     }
     let written = revision
-    variable.withJournals { $0.record(edit, of: self, isQuiet: isQuiet) }
+    variable.withJournals { $0.record(edit, of: self, isQuiet: isQuiet, by: author) }
     requireNoEdit(since: written)
     existingAudience?.followers?.catchUp()
     transaction.releaseHold()

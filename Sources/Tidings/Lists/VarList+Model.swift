@@ -1,4 +1,4 @@
-/// What feeds, patches and undo need of a list.
+/// What the model layer needs of a list.
 extension VarList: Journalled {
   package var journals: [any Journal] {
     get { variable.journals }
@@ -10,47 +10,60 @@ extension VarList: Journalled {
 
   package var comparer: Comparer<Element> { audience.comparer }
 
-  /// Makes the edit that `plan` gives. It is asked again if those who hear of an edit beforehand make one
-  /// of their own. Returns whether the list is as that edit left it.
-  package func commit(_ plan: ([Element]) -> ListEdit<Element>) -> Bool {
-    var planned = revision
-    let edit = perform(as: nil) { elements in
-      planned = revision
-      return plan(elements)
+  /// Makes the edit that `plan` gives, as a splice and the elements of its arrivals. A linked one that has
+  /// none keeps its own. `plan` is asked again if those who hear of an edit beforehand make one themselves.
+  package func commit(_ plan: () -> (splice: Splice, new: [Element?])) {
+    perform(as: nil) { elements in
+      let (splice, given) = plan()
+      let old = elements.picking(splice.departures)
+      let new = zip(given, splice.arrivals).map { element, arrival in
+        if case .some(let element) = element { element } else { old[arrival.link!] }
+      }
+      return ListEdit(splice, old: old, new: new)
     }
-    return revision == planned &+ (edit.isEmpty ? 0 : 1)
   }
 
-  /// Makes `edit`, which is one of this list's or several merged, small, and gives its message.
-  package func simplify(_ edit: inout ListEdit<Element>) -> ListChange<Element> {
-    edit.simplify(by: audience.comparer)
-    return ListChange(edit, by: audience.comparer)
-  }
-}
-
-/// A list's elements at one moment, against which an edit is planned and made later.
-package final class ListRevision<Element> {
-  package let list: VarList<Element>
-  package private(set) var elements: [Element]
-  private let revision: UInt
-
-  package init(of list: VarList<Element>) {
-    (self.list, elements, revision) = (list, list.storedElements, list.revision)
-  }
-
-  /// Gives the list these elements, with some removed and then some inserted. Both offsets ascend.
-  package func commit(removing removed: [Int], inserting new: [Element], at inserted: [Int]) {
-    let variable = list.variable
-    // Offsets hold only if no other edit has come between, or can while this one is announced.
-    guard list.revision == revision, !variable.isMirrored, variable.node?.hasEarlyListeners != true
-    else {
-      elements.splice(removing: removed, inserting: new, at: inserted)
-      return list.set(elements)
+  /// Returns a function that makes this edit later, given its elements. It keeps whatever was done to the list
+  /// in between.
+  package func prepare(_ splice: Splice) -> (_ new: [Element?]) -> Void {
+    let planned = revision
+    var base = storedElements
+    return { [self] new in
+      // The list would have to copy an array that is held here too.
+      if revision == planned && !variable.isMirrored && variable.node?.hasEarlyListeners != true {
+        base = []
+      }
+      commit { revision == planned ? (splice, new) : rebase(splice, new: new, from: base) }
     }
-    let splice = Splice(departures: removed, arrivals: inserted.map { .init(offset: $0) })
-    let edit = ListEdit(splice, old: elements.picking(removed), new: new)
-    // The list would have to copy an array that is held here too.
-    elements = []
-    list.perform(as: nil) { _ in edit }
+  }
+
+  /// Each arrival goes after the nearest element before it that has stayed in the list.
+  private func rebase(_ splice: Splice, new: [Element?], from base: [Element])
+    -> (Splice, [Element?])
+  {
+    let since = ListEdit(from: base, to: storedElements, by: comparer).splice
+    let (successors, back) = (since.successors, splice.inverted)
+    func present(_ offset: Int) -> Int? {
+      switch since.counterpart(of: offset) {
+      case .untouched(let offset): offset
+      case .entry(let index): successors[index].map { since.arrivals[$0].offset }
+      }
+    }
+    var (placed, elements) = ([(anchor: Int, origin: Int?)](), [Element?]())
+    var anchor = -1
+    for offset in 0..<base.count - splice.departures.count + splice.arrivals.count {
+      switch back.counterpart(of: offset) {
+      case .untouched(let former): anchor = present(former) ?? anchor
+      case .entry(let index):
+        let link = splice.arrivals[index].link
+        let origin = link.flatMap { present(splice.departures[$0]) }
+        guard link == nil || origin != nil else { continue }
+        placed.append((anchor, origin))
+        elements.append(new[index])
+      }
+    }
+    let removed = back.arrivals.filter { $0.link == nil }.compactMap { present($0.offset) }
+    let (rebased, order) = Splice.placing(placed, removing: removed)
+    return (rebased, elements.picking(order))
   }
 }

@@ -1,7 +1,7 @@
 /// Whether no closure could tell two equal values apart, so that none has to run again (V7). When
 /// in doubt it says no, which only costs a run.
 @inlinable @inline(__always)
-func areInterchangeable<Value>(_ old: Value, _ new: Value) -> Bool {
+package func areInterchangeable<Value>(_ old: Value, _ new: Value) -> Bool {
   haveSameBits(old, new) || areAlikeInside(old, new)
 }
 

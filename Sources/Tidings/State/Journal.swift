@@ -5,11 +5,16 @@
 package protocol Journal: AnyObject {
   var hasEnded: Bool { get }
 
-  /// Must run no user code.
-  func record<Value>(_ update: Update<Value>, of variable: Variable<Value>)
+  /// A quiet change stores an equal value that may be told from the old one (V7). It has no author.
+  func record<Value>(
+    _ update: Update<Value>, of variable: Variable<Value>, isQuiet: Bool, by author: AnyAuthor?)
 
-  /// May run user code, which must not edit the list. A quiet edit leaves an equal list (V7).
-  func record<Element>(_ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool)
+  /// May run user code, which must not edit the list.
+  func record<Element>(
+    _ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool, by author: AnyAuthor?)
+
+  /// Says what the next change of a text will be, or with nil that it is no longer coming.
+  func expect(_ splices: [TextSplice]?)
 
   /// Whether a change that is made now would only extend the last one, and needs no old value (V2).
   var isMerging: Bool { get }
@@ -20,10 +25,16 @@ package protocol Journal: AnyObject {
   func didChangeInPlace<Value>(to value: Value)
 }
 
-/// A journal of a list needs none of these.
+/// By default, a journal hears nothing.
 extension Journal {
-  package func record<Value>(_ update: Update<Value>, of variable: Variable<Value>) {}
-  package var isMerging: Bool { false }
+  package func record<Value>(
+    _ update: Update<Value>, of variable: Variable<Value>, isQuiet: Bool, by author: AnyAuthor?
+  ) {}
+  package func record<Element>(
+    _ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool, by author: AnyAuthor?
+  ) {}
+  package func expect(_ splices: [TextSplice]?) {}
+  package var isMerging: Bool { true }
   package func willChangeInPlace() {}
   package func didChangeInPlace<Value>(to value: Value) {}
 }
@@ -57,7 +68,18 @@ extension Variable: Journalled {
   }
 
   @usableFromInline
-  func writeJournals(_ update: Update<Value>) { withJournals { $0.record(update, of: self) } }
+  func writeJournals(_ update: Update<Value>, by author: Borrowed<AnyAuthor>) {
+    withJournals { $0.record(update, of: self, isQuiet: false, by: author.object) }
+  }
+
+  /// Acts on an equal value that has just been stored in a Var with links.
+  @usableFromInline
+  func commitQuietly(_ update: Update<Value>) {
+    guard !areInterchangeable(update.old, update.new) else { return }
+    withJournals { $0.record(update, of: self, isQuiet: true, by: nil) }
+    if storage.hasVertex && !storage.tag.hasCustomEquality { markEqualValue(at: storage.vertex) }
+    settleIfOutermost()
+  }
 
   @usableFromInline
   func writeJournalsInPlace() { withJournals { $0.didChangeInPlace(to: storage.value) } }

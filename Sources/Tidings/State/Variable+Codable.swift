@@ -13,15 +13,29 @@ extension CodingUserInfoKey {
   public static let varFormat: CodingUserInfoKey = CodingUserInfoKey(rawValue: "Tidings.varFormat")!
 }
 
-/// A coding key with any name.
-package struct NamedKey: CodingKey {
-  package let stringValue: String
-  package var intValue: Int? { nil }
+/// A coding key with any name, or an offset: one step of the way into a document.
+package enum PathKey: CodingKey, Hashable {
+  case key(String)
+  case offset(Int)
 
-  package init(stringValue: String) { self.stringValue = stringValue }
-  package init?(intValue: Int) { nil }
+  package var stringValue: String {
+    switch self {
+    case .key(let key): key
+    case .offset(let offset): String(offset)
+    }
+  }
 
-  fileprivate static let storedValue = NamedKey(stringValue: "storedValue")
+  package var intValue: Int? { if case .offset(let offset) = self { offset } else { nil } }
+
+  package init(stringValue: String) { self = .key(stringValue) }
+  package init(intValue: Int) { self = .offset(intValue) }
+
+  package static let storedValue = PathKey.key("storedValue")
+}
+
+/// A decoder that can tell whether a type makes use of all that the document has.
+package protocol KeyCountingDecoder: Decoder {
+  func dropsNoKey<Value: Decodable>(reading type: Value.Type) -> Bool
 }
 
 package var tooDeepForStack: String {
@@ -38,7 +52,7 @@ extension Variable: Encodable where Value: Encodable {
     }
     // Going through a container lets the encoder apply its strategies for dates, data and URLs.
     if encoder.userInfo[.varFormat] as? VarFormat == .wrapped {
-      var container = encoder.container(keyedBy: NamedKey.self)
+      var container = encoder.container(keyedBy: PathKey.self)
       try container.encode(value, forKey: .storedValue)
     } else {
       var container = encoder.singleValueContainer()
@@ -59,7 +73,7 @@ extension Variable: Decodable where Value: Decodable {
         DecodingError.Context(codingPath: decoder.codingPath, debugDescription: tooDeepForStack))
     }
     let plain = { try decoder.singleValueContainer().decode(Value.self) }
-    let object = { try decoder.container(keyedBy: NamedKey.self) }
+    let object = { try decoder.container(keyedBy: PathKey.self) }
     switch decoder.userInfo[.varFormat] as? VarFormat {
     case .plain: return try plain()
     case .wrapped: return try object().decode(Value.self, forKey: .storedValue)
@@ -70,6 +84,7 @@ extension Variable: Decodable where Value: Decodable {
     let wrapped = Result { try wrapper.decode(Value.self, forKey: .storedValue) }
     guard case .success(let bare) = Result(catching: plain) else { return try wrapped.get() }
     guard case .success = wrapped else { return bare }
+    if (decoder as? any KeyCountingDecoder)?.dropsNoKey(reading: Value.self) == true { return bare }
     throw DecodingError.dataCorrupted(
       DecodingError.Context(
         codingPath: decoder.codingPath,

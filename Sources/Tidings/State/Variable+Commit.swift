@@ -12,6 +12,7 @@ extension Variable {
       #if DEBUG
         Tracer.append(", an equal value, so nothing is sent")
       #endif
+      if mayHaveLinks && hasLinks { return commitQuietly(update) }
       guard storage.hasVertex, canTellApart(update.old, update.new) else { return }
       return markEqualValue(at: storage.vertex)
     }
@@ -21,7 +22,7 @@ extension Variable {
       ? markChange(at: storage.vertex, as: explicitAuthor, default: self)
       : storage.tag.attribution.record(explicitAuthor, default: self)
     if let update {
-      if mayHaveLinks && hasLinks { writeJournals(update) }
+      if mayHaveLinks && hasLinks { writeJournals(update, by: author) }
       if !deliverNow(update, from: author) { publish(update, by: author) }
     }
     if mayHaveLinks && hasLinks { mirrorChange() }

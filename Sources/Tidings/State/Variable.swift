@@ -144,7 +144,7 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   }
 
   @inlinable @inline(__always)
-  func noteRead() {
+  package func noteRead() {
     switch recordRead(at: storage.vertex) {
     case .recorded: break
     case .needsNode:

@@ -73,7 +73,7 @@ final class Box<State> {
 /// Whether two values are the same bits, and so refer to the same objects. Padding may make it
 /// answer false for values that are the same.
 @inlinable @_transparent
-func haveSameBits<Value>(_ first: Value, _ second: Value) -> Bool {
+package func haveSameBits<Value>(_ first: Value, _ second: Value) -> Bool {
   withUnsafeBytes(of: first) { first in
     withUnsafeBytes(of: second) { second in
       if MemoryLayout<Value>.size == MemoryLayout<Int>.size {

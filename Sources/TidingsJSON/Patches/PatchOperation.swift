@@ -5,17 +5,10 @@ enum PatchLimits {
   static var size: Int { 64 << 20 }
   /// How many arrays and objects may lie inside each other, in the patch and in what it makes.
   static var depth: Int { 400 }
-  /// How much all `copy` operations may add, since each can double the document.
+  /// How much all operations may copy or read beyond their own size, since each `copy` can double the document.
   static var growth: Int { 16 << 20 }
-}
 
-/// Why an operation can't be done. Whoever catches it knows the operation.
-struct Refusal: Error {
-  let reason: String
-
-  init(_ reason: String) { self.reason = reason }
-
-  static var tooDeep: Refusal { Refusal("It is nested over \(PatchLimits.depth) deep.") }
+  static var tooDeep: Refusal { Refusal("It is nested over \(depth) deep.") }
 }
 
 /// One operation of an RFC 6902 patch.
@@ -29,44 +22,84 @@ struct PatchOperation {
     case test(JSON)
   }
 
-  let kind: Kind
-  let path: Pointer
+  /// What the sender had, where the RFC has no way to say so (J7). Other tools ignore this member.
+  struct Expectation {
+    /// The path leads to nothing.
+    var isAbsent = false
+    /// The length of the innermost array on the path.
+    var count: Int?
+    /// The digest of the value at the path or, with a span, of that many elements from there on.
+    var digest: JSON?
+    var span: Int?
+  }
 
+  var kind: Kind
+  var path: Pointer
+  var expects = Expectation()
+
+  var json: JSON {
+    let (name, from, value): (String, Pointer?, JSON?) =
+      switch kind {
+      case .add(let value): ("add", nil, value)
+      case .remove: ("remove", nil, nil)
+      case .replace(let value): ("replace", nil, value)
+      case .move(let from): ("move", from, nil)
+      case .copy(let from): ("copy", from, nil)
+      case .test(let value): ("test", nil, value)
+      }
+    func object(_ members: KeyValuePairs<String, JSON?>) -> JSON? {
+      let present = members.compactMap { key, value in value.map { (key, $0) } }
+      return present.isEmpty ? nil : .object(present)
+    }
+    let expected = object([
+      "absent": expects.isAbsent ? .bool(true) : nil, "count": expects.count.map(JSON.init),
+      "span": expects.span.map(JSON.init), "digest": expects.digest,
+    ])
+    return object([
+      "op": .string(name), "from": from.map { .string($0.text) }, "path": .string(path.text),
+      "value": value,
+      "expects": expected,
+    ])!
+  }
+}
+
+extension PatchOperation {
   static func all(in patch: Data) throws -> [PatchOperation] {
     if patch.count > PatchLimits.size {
-      throw VarContainerError(
-        at: [], "The patch is over \(PatchLimits.size >> 20) MiB. Restore from the whole document.")
+      throw ModelPath().error(
+        "The patch is over \(PatchLimits.size >> 20) MiB. Restore from the whole document.")
     }
     let document: JSON
     do {
-      document = try JSON(Array(patch), depthLimit: PatchLimits.depth)
+      document = try JSON(parsing: Array(patch), depthLimit: PatchLimits.depth)
     } catch {
       let reason = "The patch is not valid JSON. " + error.reason
-      guard let index = error.element else { throw VarContainerError(at: [], reason) }
-      throw VarContainerError(operation: index, path: "", reason)
+      throw error.element.map { VarContainerError(operation: $0, path: "", reason) }
+        ?? ModelPath().error(reason)
     }
     guard document.isArray else {
-      throw VarContainerError(at: [], "A patch must be an array of operations.")
+      throw ModelPath().error("A patch must be an array of operations.")
     }
     return try document.children.enumerated().map { index, element in
-      let members = element.members
-      do {
-        guard let members else { throw Refusal("An operation must be an object.") }
+      do throws(Refusal) {
+        guard let members = try element.members() else {
+          throw Refusal("An operation must be an object.")
+        }
         return try PatchOperation(members)
-      } catch let refusal as Refusal {
-        let path = members?[JSON.Key("path")]?.string ?? ""
-        throw VarContainerError(operation: index, path: path.shortened(to: 1000), refusal.reason)
+      } catch {
+        let path = element[.key("path")]?.string ?? ""
+        throw VarContainerError(operation: index, path: path.shortened(to: 1000), error.reason)
       }
     }
   }
 
   /// Members that the operation has no use for are ignored, as the RFC asks.
-  private init(_ members: [JSON.Key: JSON]) throws {
-    func member(_ name: String) throws -> JSON {
-      guard let value = members[JSON.Key(name)] else { throw Refusal("It has no \"\(name)\".") }
+  private init(_ members: [JSON.Member]) throws(Refusal) {
+    func member(_ name: String) throws(Refusal) -> JSON {
+      guard let value = members[name] else { throw Refusal("It has no \"\(name)\".") }
       return value
     }
-    func string(_ name: String) throws -> String {
+    func string(_ name: String) throws(Refusal) -> String {
       guard let text = try member(name).string else {
         throw Refusal("\"\(name)\" must be a string.")
       }
@@ -77,63 +110,82 @@ struct PatchOperation {
       case "add": .add(try member("value"))
       case "remove": .remove
       case "replace": .replace(try member("value"))
-      case "move": .move(from: try Pointer(string("from")))
-      case "copy": .copy(from: try Pointer(string("from")))
+      case "move": .move(from: try Pointer(parsing: string("from")))
+      case "copy": .copy(from: try Pointer(parsing: string("from")))
       case "test": .test(try member("value"))
       case let other: throw Refusal("There is no operation \"\(other.shortened)\".")
       }
-    path = try Pointer(string("path"))
+    path = try Pointer(parsing: string("path"))
+    guard let expected = try? members["expects"]?.members() else { return }
+    expects = Expectation(
+      isAbsent: expected["absent"]?.isEqual(to: .bool(true)) == true,
+      count: expected["count"]?.integer,
+      digest: expected["digest"], span: expected["span"]?.integer)
   }
 }
 
 /// An RFC 6901 JSON Pointer.
-struct Pointer {
-  let text: String
-  let tokens: [JSON.Key]
+struct Pointer: Hashable {
+  var tokens: [String] = []
 
-  init(_ text: String) throws {
-    let parts = text.utf8.split(
-      separator: ascii("/"), maxSplits: PatchLimits.depth + 1, omittingEmptySubsequences: false)
-    guard parts[0].isEmpty else {
-      throw Refusal("The pointer \"\(text.shortened)\" must be empty or begin with a slash.")
-    }
-    guard parts.count <= PatchLimits.depth + 1 else { throw Refusal.tooDeep }
-    self.text = text
-    tokens = try parts.dropFirst().map { part in
-      var (token, rest) = ([UInt8](), part)
-      while var byte = rest.popFirst() {
-        if byte == ascii("~") {
-          switch rest.popFirst() {
-          case ascii("0"): break
-          case ascii("1"): byte = ascii("/")
-          default: throw Refusal("In a pointer, ~ must be followed by 0 or 1.")
-          }
+  var text: String {
+    var bytes: [UInt8] = []
+    for token in tokens {
+      bytes.append(ascii("/"))
+      for byte in token.utf8 {
+        if byte == ascii("~") || byte == ascii("/") {
+          bytes += [ascii("~"), byte == ascii("~") ? ascii("0") : ascii("1")]
+        } else {
+          bytes.append(byte)
         }
-        token.append(byte)
       }
-      return JSON.Key(String(decoding: token, as: UTF8.self))
     }
+    return String(decoding: bytes, as: UTF8.self)
   }
 
-  /// The part of a pointer that leads into an object by `key`.
-  static func step(for key: String) -> String {
-    key.unicodeScalars.reduce(into: "/") { $0 += $1 == "~" ? "~0" : $1 == "/" ? "~1" : String($1) }
-  }
+  subscript(token: String) -> Pointer { Pointer(tokens: tokens + [token]) }
+  subscript(offset: Int) -> Pointer { self[String(offset)] }
 }
 
-extension JSON.Key {
-  /// The offset that the token stands for in an array of `count` elements.
-  func offset(among count: Int, allowingEnd: Bool) throws -> Int {
-    let digits = text.utf8
-    guard text == "-" || !digits.isEmpty && digits.allSatisfy(\.isDigit) else {
-      throw Refusal("\"\(text.shortened)\" is no offset, but this is an array.")
+extension Pointer {
+  fileprivate init(parsing text: String) throws(Refusal) {
+    var (rest, token) = (Array(text.utf8)[...], [UInt8]())
+    guard let first = rest.popFirst() else { return }
+    guard first == ascii("/") else {
+      throw Refusal("The pointer \"\(text.shortened)\" must be empty or begin with a slash.")
     }
-    if digits.count > 1 && digits.first == ascii("0") {
-      throw Refusal("The offset \(text.shortened) has a leading zero.")
+    while tokens.count < PatchLimits.depth {
+      switch rest.popFirst() {
+      case nil:
+        tokens.append(String(decoding: token, as: UTF8.self))
+        return
+      case ascii("/"):
+        tokens.append(String(decoding: token, as: UTF8.self))
+        token.removeAll(keepingCapacity: true)
+      case ascii("~"):
+        guard let digit = rest.popFirst(), digit == ascii("0") || digit == ascii("1") else {
+          throw Refusal("In a pointer, ~ must be followed by 0 or 1.")
+        }
+        token.append(digit == ascii("0") ? ascii("~") : ascii("/"))
+      case let byte?: token.append(byte)
+      }
     }
-    guard let offset = text == "-" ? count : Int(text),
+    throw PatchLimits.tooDeep
+  }
+
+  /// The offset that `token` stands for in an array of `count` elements.
+  static func offset(_ token: String, among count: Int, allowingEnd: Bool = false) throws(Refusal)
+    -> Int
+  {
+    guard token == "-" || !token.isEmpty && token.utf8.allSatisfy(\.isDigit) else {
+      throw Refusal("\"\(token.shortened)\" is no offset, but this is an array.")
+    }
+    if token.utf8.count > 1 && token.utf8.first == ascii("0") {
+      throw Refusal("The offset \(token.shortened) has a leading zero.")
+    }
+    guard let offset = token == "-" ? count : Int(token),
       offset < count || offset == count && allowingEnd
-    else { throw Refusal("There is no offset \(text.shortened) in an array of \(count).") }
+    else { throw Refusal("There is no offset \(token.shortened) in an array of \(count).") }
     return offset
   }
 }

@@ -1,100 +1,115 @@
 /// Finds the object for each element that a document has in one list (J4).
-final class ListMatcher<Element: IdentifiedContainer> {
-  private let coder: CoderOfContainers<Element>
-  private let place: Place
+final class ListMatcher {
+  private let field: Field
+  private let base: any IdentifiedContainer.Type
+  private let path: ModelPath
   /// The plan holds this matcher.
   private unowned let plan: RestorePlan
-  /// The list's own elements that the document may mean, with their offsets. Those it does become nil.
-  private var candidates: [Element?]
-  /// Nil if they are the whole list.
+  /// The list's own elements that the document may mean. Those it does become nil.
+  private var candidates: [(any VarContainer)?]
+  /// Their offsets, unless they are the whole list.
   private let offsets: [Int]?
   /// Made when an element is first not where it used to be.
-  private var candidatesByID: [Element.ID: Int]?
-  private var seen: Set<Element.ID> = []
+  private var candidatesByID: [AnyHashable: Int]?
+  private var seen: Set<AnyHashable> = []
   /// Nil where the pool has yet to decide.
-  private var elements: [Element?] = []
+  private var found: [(any VarContainer)?] = []
 
   init(
-    _ coder: CoderOfContainers<Element>, at place: Place, for plan: RestorePlan,
-    among candidates: [Element], offsets: [Int]? = nil
+    _ field: Field, at path: ModelPath, for plan: RestorePlan, among candidates: [any VarContainer],
+    offsets: [Int]? = nil
   ) {
-    (self.coder, self.place, self.plan) = (coder, place, plan)
-    (self.candidates, self.offsets) = (candidates, offsets)
+    (self.field, base) = (field, field.elementType as! any IdentifiedContainer.Type)
+    (self.path, self.plan, self.candidates, self.offsets) = (path, plan, candidates, offsets)
     seen.reserveCapacity(candidates.count)
   }
 
+  /// What has been added, once the pool has settled.
+  var elements: [any VarContainer] { found.map { $0! } }
+
   /// Adds an element that needs no reading. `isTaken` says whether an untouched one has an id.
-  func keep(_ element: Element, at offset: Int, isTaken: (Element.ID) -> Bool) throws {
-    try note(element.id, at: offset, isTaken: isTaken)
-    elements.append(element)
+  func keep(_ element: any VarContainer, at offset: Int, isTaken: (AnyHashable) -> Bool) throws {
+    let id = base.id(of: element)
+    guard seen.insert(id).inserted, !isTaken(id) else { throw path[offset].repeated(id) }
+    found.append(element)
   }
 
-  /// Adds the element that comes next in `array`.
-  func add(
-    from array: inout any UnkeyedDecodingContainer, at offset: Int,
-    isTaken: (Element.ID) -> Bool = { _ in false }
-  ) throws {
-    let object: ObjectReader
-    do {
-      object = try array.nestedContainer(keyedBy: NamedKey.self)
-    } catch {
-      throw VarContainerError(error, at: place.steps(to: offset), under: array.codingPath)
+  func add(_ json: JSON, at offset: Int, isTaken: (AnyHashable) -> Bool = { _ in false }) throws {
+    let (path, index) = (path[offset], found.count)
+    let members = try plan.members(of: json, at: path)
+    let (id, type) = (
+      try base.id(in: members, plan.coder, at: path), try type(in: members, at: path)
+    )
+    guard seen.insert(id).inserted, !isTaken(id) else { throw path.repeated(id) }
+    found.append(takeCandidate(with: id, of: type))
+    if let own = found[index] {
+      switch plan.pool.claim(own, for: plan.isPatch ? nil : json) {
+      case .granted: return try plan.read(own, in: field, from: members, at: path)
+      case .shared: return
+      case .refused: break
+      }
     }
-    let id = try coder.readID(from: object, at: offset, in: place)
-    try note(id, at: offset, isTaken: isTaken)
-    let index = elements.count
-    elements.append(nil)
-    guard let own = takeCandidate(with: id) else { return wait(for: id, at: index, offset, object) }
-    let seat = try place.seat(of: own, at: offset)
-    switch try plan.pool.claim(own, for: plan.isStrict ? nil : object) {
-    case .granted: try plan.read(own, at: seat, from: object)
-    case .shared: break
-    case .refused: return wait(for: id, at: index, offset, object)
+    plan.pool.wait(for: id, of: type) { [self] offered in
+      let element = try offered ?? type.make(id, at: path)
+      found[index] = element
+      try plan.read(element, in: field, from: members, at: path)
     }
-    elements[index] = own
   }
 
-  /// Lets the elements that the document lacks leave, and has `assign` called with the result.
-  func finish(_ assign: @escaping ([Element]) -> Void) {
-    for index in candidates.indices {
-      guard let element = candidates[index] else { continue }
-      plan.pool.release(element, from: place, at: offsets?[index] ?? index)
+  /// Lets the elements that the document lacks leave.
+  func finish() {
+    for case (let index, let element?) in candidates.enumerated() {
+      plan.pool.release(element, at: path[offsets?[index] ?? index])
     }
     (candidates, candidatesByID, seen) = ([], nil, [])
-    plan.add(forListAt: place) { assign(self.elements.map { $0! }) }
   }
 
-  private func note(_ id: Element.ID, at offset: Int, isTaken: (Element.ID) -> Bool) throws {
-    guard !seen.insert(id).inserted || isTaken(id) else { return }
-    throw coder.repeated(id, at: offset, in: place)
+  private func type(in members: [JSON.Member], at path: ModelPath) throws
+    -> any IdentifiedContainer.Type
+  {
+    guard let kinds = field.kinds, let name = members[Schema.kindKey] else { return base }
+    if let type = name.string.flatMap({ kinds.types[$0] }) { return type }
+    throw path[Schema.kindKey].error(
+      "\(name.excerpt) is not one of the list's kinds (\(kinds.types.keys.sorted().joined(separator: ", ")))."
+    )
   }
 
-  private func takeCandidate(with id: Element.ID) -> Element? {
-    let usual = elements.count - 1
-    if usual < candidates.count, let element = candidates[usual], element.id == id {
-      candidates[usual] = nil
-      return element
+  private func takeCandidate(with id: AnyHashable, of type: Any.Type) -> (any VarContainer)? {
+    var index = Optional(found.count)
+    if found.count >= candidates.count || candidates[found.count].map(base.id) != id {
+      candidatesByID =
+        candidatesByID
+        ?? Dictionary(
+          candidates.enumerated().compactMap { index, element in
+            element.map { (base.id(of: $0), index) }
+          }
+        ) { first, _ in first }
+      index = candidatesByID?[id]
     }
-    if candidatesByID == nil {
-      let pairs = candidates.enumerated().compactMap { index, element in
-        element.map { ($0.id, index) }
-      }
-      candidatesByID = Dictionary(pairs) { first, _ in first }
+    guard let index, let element = candidates[index], Swift.type(of: element) == type else {
+      return nil
     }
-    return candidatesByID?[id].flatMap { candidates[$0].take() }
+    candidates[index] = nil
+    return element
+  }
+}
+
+extension IdentifiedContainer {
+  /// The id of the object at `path`.
+  static func id(in members: [JSON.Member], _ coder: Coder, at path: ModelPath) throws
+    -> AnyHashable
+  {
+    if let json = members[Schema.idKey] {
+      let id = try coder.decode(ID.self, from: json, at: path[Schema.idKey]).value
+      if !json.isNull { return id }
+    }
+    throw path[Schema.idKey].error("The id is missing.")
   }
 
-  private func wait(for id: Element.ID, at index: Int, _ offset: Int, _ object: ObjectReader) {
-    plan.pool.wait(for: id, of: Element.self) { [self] found in
-      let element: Element = found.map(knownObject) ?? Element(id: id)
-      let seat = try place.seat(of: element, at: offset)
-      guard element.id == id else {
-        throw VarContainerError(
-          at: seat.idSteps,
-          "\(Element.self)(id:) made an element with another id than it was given.")
-      }
-      elements[index] = element
-      try plan.read(element, at: seat, from: object)
-    }
+  static func make(_ id: AnyHashable, at path: ModelPath) throws -> any VarContainer {
+    let element = Self(id: id.base as! ID)
+    if element.anyID == id { return element }
+    throw path[Schema.idKey].error(
+      "\(Self.self)(id:) made an element with another id than it was given.")
   }
 }

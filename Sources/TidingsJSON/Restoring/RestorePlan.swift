@@ -1,37 +1,31 @@
-/// The assignments that a document or a patch comes to, all decoded before any is made (J3).
+/// The edits that a document or a patch comes to, all decoded before any is made (J3).
 final class RestorePlan {
-  let codecs: Codecs
-  /// Whether an unknown or a missing key is an error, as it is in a patch (J6).
-  let isStrict: Bool
+  let coder: Coder
+  /// Whether an unknown key is an error, and not only reported (J6).
+  let isPatch: Bool
   let pool = ElementPool()
-  var outline = Outline()
   private(set) var report = RestoreReport()
-  /// In a patch, the values whose types may ignore keys.
-  private(set) var keyedValues: [(place: Place, offset: Int?, type: any Codable.Type)] = []
-  private var assignments: [Assignment] = []
-  private var listAssignments: [(depth: Int, assign: Assignment)] = []
+  private var edits: [() -> Void] = []
+  private var moves: [(depth: Int, edit: () -> Void)] = []
 
-  init(_ codecs: Codecs, isStrict: Bool) { (self.codecs, self.isStrict) = (codecs, isStrict) }
+  init(_ coder: Coder, isPatch: Bool) { (self.coder, self.isPatch) = (coder, isPatch) }
 
-  func add(_ assignment: @escaping Assignment) { assignments.append(assignment) }
+  func add(_ edit: @escaping () -> Void) { edits.append(edit) }
 
-  func add(forListAt place: Place, _ assignment: @escaping Assignment) {
-    listAssignments.append((place.seat.depth, assignment))
-  }
+  /// Adds an edit that changes which containers the member at `path` holds.
+  func add(at path: ModelPath, _ edit: @escaping () -> Void) { moves.append((path.depth, edit)) }
 
-  func noteValue(of type: (any Codable.Type)?, at place: Place, offset: Int? = nil) {
-    if isStrict, let type { keyedValues.append((place, offset, type)) }
-  }
-
-  /// Lists of containers go last, the deepest first. So an element is whole when it enters the tree,
-  /// and the tree never passes through a cycle.
+  /// Containers move last, the deepest first. So an element is whole when it enters the tree, and the tree never
+  /// passes through a cycle.
   func apply() {
-    for assign in assignments { assign() }
-    for (_, assign) in listAssignments.sorted(by: { $0.depth > $1.depth }) { assign() }
+    for edit in edits { edit() }
+    for (_, edit) in moves.sorted(by: { $0.depth > $1.depth }) { edit() }
   }
 
-  /// Call this when all that has a place of its own has been read.
-  func finish() throws {
+  /// Runs `body`, which reads all that has a place of its own, and then finds objects for the rest.
+  func fill(_ body: () throws -> Void) throws {
+    defer { pool.clear() }
+    try body()
     try pool.settle(for: self)
     report.missingKeys.sort()
     report.unknownKeys.sort()
@@ -39,100 +33,130 @@ final class RestorePlan {
 
   /// Throws if a part of the model that no document describes couldn't be saved.
   func check(
-    _ container: any VarContainer, at seat: Seat,
-    visit: (any VarContainer, Seat) -> Void = { _, _ in }
+    _ container: any VarContainer, at path: ModelPath,
+    visit: (any VarContainer, ModelPath, Field?) -> Void = { _, _, _ in }
   ) throws {
-    try codecs.surveyor.walk(container, at: seat) { container, layout, seat in
-      _ = try codecs.codec(for: layout, at: seat)
-      visit(container, seat)
+    try coder.schemas.walk(container, at: path) { container, schema, path, holder in
+      for field in schema.fields where !field.holdsContainers {
+        _ = try field.requireCodable(at: path)
+      }
+      visit(container, path, holder)
     }
   }
 
   // MARK: Reading
 
-  /// Reads a container. If it is an element, its id has been read already.
-  func read(_ container: any VarContainer, at seat: Seat, from object: ObjectReader) throws {
-    let (layout, codec) = try codecs.describe(container, at: seat)
-    let hasID = layout.shape.isIdentified && (seat.offset != nil || object.contains(Codec.idKey))
-    var used = hasID ? 1 : 0
-    var absent: [Codec.Entry] = []
-    for entry in codec.entries {
-      guard let key = entry.spellings.first(where: object.contains) else {
-        absent.append(entry)
+  func members(of json: JSON, at path: ModelPath) throws -> [JSON.Member] {
+    do { return try coder.members(of: json, at: path) } catch {
+      throw VarContainerError(error, at: path)
+    }
+  }
+
+  /// Reads a container. If `holder` is a list, the id and the kind have been read already.
+  func read(
+    _ container: any VarContainer, in holder: Field?, from members: [JSON.Member],
+    at path: ModelPath
+  ) throws {
+    let (schema, path) = try coder.schemas.enter(container, at: path)
+    var found = [JSON.Member?](repeating: nil, count: schema.fields.count)
+    var unknown: [String] = []
+    for (given, json) in members {
+      if schema.isIdentified && given == Schema.idKey
+        || holder?.kinds != nil && given == Schema.kindKey
+      {
         continue
       }
-      used += 1
-      try read(layout[entry.field], entry, at: seat[entry.field], from: object, key: key)
-    }
-    // The parts of a patch are not at the depth of their seats.
-    if isStrict || outline.mayHave(moreKeysThan: used, at: seat.nesting),
-      object.allKeys.count != used
-    {
-      try noteUnknownKeys(in: object, for: codec, at: seat)
-    }
-    for entry in absent { try noteAbsence(of: layout[entry.field], entry, at: seat[entry.field]) }
-    if layout.shape.isIdentified, seat.offset == nil,
-      let fixed = container as? any IdentifiedContainer
-    {
-      try compareID(of: fixed, at: seat, with: object)
-    }
-  }
-
-  func read(
-    _ member: Member, _ entry: Codec.Entry, at place: Place, from object: ObjectReader,
-    key: NamedKey
-  ) throws {
-    do {
-      switch entry.coder {
-      case .variable(let coder):
-        add(try coder.read(member.object, from: object, key: key, isPlain: outline.isPlain))
-        if isStrict { noteValue(of: coder.keyedType, at: place) }
-      case .values(let coder):
-        add(try coder.read(member.object, from: object, key: key))
-        if isStrict { noteValue(of: coder.keyedType, at: place) }
-      case .containers(let coder):
-        var array = try object.nestedUnkeyedContainer(forKey: key)
-        try coder.read(member.object, from: &array, at: place, plan: self)
-      case .container:
-        let (nested, seat) = try place.children(in: member)[0]
-        try read(
-          nested, at: seat, from: object.nestedContainer(keyedBy: NamedKey.self, forKey: key))
+      let key = coder.key(forRead: given, in: schema)
+      guard let field = schema.fieldsByKey[key] else {
+        unknown.append(given)
+        continue
       }
-    } catch {
-      throw VarContainerError(error, at: place.steps(), under: object.codingPath)
+      guard let other = exchange(&found[field.index], with: (key, json)) else { continue }
+      // The present key wins, and then the first of the former ones.
+      let isBetter = ([field.key] + field.formerKeys).first { $0 == key || $0 == other.key } == key
+      if !isBetter { found[field.index] = other }
+      unknown.append(isBetter ? other.key : key)
+    }
+    if holder == nil && !isPatch && !unknown.isEmpty && unknown.count == members.count {
+      let own = schema.fields.map(\.key) + (schema.isIdentified ? [Schema.idKey] : [])
+      throw path.error(
+        "None of the object's keys (\(Self.list(unknown))) is one of the model's (\(Self.list(own))). "
+          + "It is probably another kind of document.")
+    }
+    for field in schema.fields {
+      try read(field, of: container, from: found[field.index]?.value, at: path)
+    }
+    for key in unknown.sorted() { try noteUnknownKey(at: path[key]) }
+    guard schema.isIdentified, holder?.role != .elements else { return }
+    // A container that is in no list can't be exchanged for one with another id.
+    let fixed = container as! any IdentifiedContainer
+    if (try? type(of: fixed).id(in: members, coder, at: path)) == fixed.anyID { return }
+    if isPatch { throw path[Schema.idKey].error("Only an element of a list can get another id.") }
+    if members[Schema.idKey] != nil { try noteUnknownKey(at: path[Schema.idKey]) }
+  }
+
+  /// Reads one member of the container at `path`. Nil stands for a missing key.
+  func read(_ field: Field, of container: any VarContainer, from json: JSON?, at path: ModelPath)
+    throws
+  {
+    if field.role == .child {
+      return try readChild(field, of: container, from: json, at: path[field.key])
+    }
+    guard let json = json ?? (field.isOptional ? .null : nil) else {
+      report.missingKeys.append(path[field.key].keys.dotted)
+      if !field.holdsContainers { _ = try field.requireCodable(at: path) }
+      for (offset, inner) in field.containers(in: container).enumerated() {
+        try check(inner, at: field.role == .elements ? path[field.key][offset] : path[field.key])
+      }
+      return
+    }
+    switch field.role {
+    case .nested:
+      let path = path[field.key]
+      try read(
+        field.containers(in: container)[0], in: field, from: members(of: json, at: path), at: path)
+    case .elements:
+      try readList(field, of: container, from: json, at: path[field.key])
+    default:
+      let source = field.source(in: container)
+      func read<Value: Codable>(_ type: Value.Type) throws {
+        let new = try decode(type, from: json, isVar: field.role != .values, at: path[field.key])
+        let variable: Variable<Value> = knownObject(source.storageVariable)
+        guard !isUnchanged(from: variable.storedValue, to: new) else { return }
+        if field.role == .values { add { source.setAny(new) } } else { add { variable.set(new) } }
+      }
+      if field.valueType == String.self { return try read(String.self) }
+      if field.valueType == Int.self { return try read(Int.self) }
+      try read(field.requireCodable(at: path))
     }
   }
 
-  func noteAbsence(of member: Member, _ entry: Codec.Entry, at place: Place) throws {
-    if case .variable(let coder) = entry.coder,
-      let assign = coder.assignmentOfNil(to: member.object)
-    {
-      return add(assign)
-    }
-    if isStrict { throw VarContainerError(at: place.steps(), "The key is missing.") }
-    report.missingKeys.append(Step.path(of: place.steps()))
-    for (child, seat) in try place.children(in: member) { try check(child, at: seat) }
+  func decode<Value: Codable>(
+    _ type: Value.Type, from json: JSON, isVar: Bool = false, at path: @autoclosure () -> ModelPath
+  ) throws -> Value {
+    let (value, dropped) = try coder.decode(type, from: json, isVar: isVar, at: path())
+    for (path, json) in dropped where !(isPatch && json.isNull) { try noteUnknownKey(at: path) }
+    return value
   }
 
-  func noteUnknownKey(_ key: String, at seat: Seat) throws {
-    let steps = seat.steps + [.key(key)]
-    if isStrict { throw VarContainerError(at: steps, "The model has no such key.") }
-    report.unknownKeys.append(Step.path(of: steps))
+  /// A value that is not `Equatable` would always be sent, so it goes by how it is saved.
+  private func isUnchanged<Value: Codable>(from old: Value, to new: Value) -> Bool {
+    if haveSameBits(old, new) { return true }
+    if Value.self == String.self {
+      return (old as! String).utf8.elementsEqual((new as! String).utf8)
+    }
+    if Value.self == [String].self {
+      return (old as! [String]).elementsEqual(new as! [String]) { $0.utf8.elementsEqual($1.utf8) }
+    }
+    guard !(Value.self is any Equatable.Type),
+      let old = try? coder.plain.encode(old, at: ModelPath())
+    else { return false }
+    return (try? coder.plain.encode(new, at: ModelPath()))?.text() == old.text()
   }
 
-  private func noteUnknownKeys(in object: ObjectReader, for codec: Codec, at seat: Seat) throws {
-    let keys = object.allKeys.map(\.stringValue)
-    let own = codec.writtenID == nil ? [] : [Shape.idKey]
-    let used = codec.entries.compactMap { $0.spellings.first(where: object.contains)?.stringValue }
-    let unknown = Set(keys).subtracting(own + used).sorted()
-    if unknown.count == keys.count && !isStrict {
-      throw VarContainerError(
-        at: seat.steps,
-        "None of the object's keys (\(Self.list(keys))) is one of the model's "
-          + "(\(Self.list(own + codec.entries.map(\.field.key)))). It is probably another kind of document."
-      )
-    }
-    for key in unknown { try noteUnknownKey(key, at: seat) }
+  func noteUnknownKey(at path: ModelPath) throws {
+    if isPatch { throw path.error("The model has no such key.") }
+    report.unknownKeys.append(path.keys.dotted)
   }
 
   private static func list(_ keys: [String]) -> String {
@@ -140,14 +164,57 @@ final class RestorePlan {
     return (shown + (keys.count > shown.count ? ["..."] : [])).joined(separator: ", ")
   }
 
-  /// A container that is in no list can't be exchanged for one with another id.
-  private func compareID<Container: IdentifiedContainer>(
-    of container: Container, at seat: Seat, with object: ObjectReader
+  private func readList(
+    _ field: Field, of container: AnyObject, from json: JSON, at path: ModelPath
   ) throws {
-    if (try? object.decode(Container.ID.self, forKey: Codec.idKey)) == container.id { return }
-    if isStrict {
-      throw VarContainerError(at: seat.idSteps, "Only an element of a list can get another id.")
+    guard json.isArray else {
+      throw VarContainerError(json.mismatch([Any].self, "an array", at: path), at: path)
     }
-    if object.contains(Codec.idKey) { report.unknownKeys.append(Step.path(of: seat.idSteps)) }
+    let matcher = ListMatcher(field, at: path, for: self, among: field.containers(in: container))
+    for (offset, element) in json.children.enumerated() { try matcher.add(element, at: offset) }
+    matcher.finish()
+    add(at: path) {
+      let elements = matcher.elements
+      guard !elements.elementsEqual(field.containers(in: container), by: ===) else { return }
+      field.source(in: container).setAny(elements)
+    }
+  }
+
+  /// The child that is there stays, unless the document has none, or one with another id.
+  private func readChild(
+    _ field: Field, of container: any VarContainer, from json: JSON?, at path: ModelPath
+  ) throws {
+    let (source, present) = (field.source(in: container), field.containers(in: container).first)
+    func replace(with child: (any VarContainer)?) {
+      add(at: path) { source.setAny(child ?? anyNil) }
+    }
+    guard let json, !json.isNull else {
+      guard let present else { return }
+      pool.release(present, at: path)
+      return replace(with: nil)
+    }
+    let (members, type) = (
+      try members(of: json, at: path), field.elementType as? any IdentifiedContainer.Type
+    )
+    let id = members[Schema.idKey] == nil ? nil : try type?.id(in: members, coder, at: path)
+    if let present, id == nil || id == type?.id(of: present) {
+      switch pool.claim(present, for: isPatch ? nil : json) {
+      case .granted: return try read(present, in: field, from: members, at: path)
+      case .shared: return
+      case .refused: break
+      }
+    }
+    if let present { pool.release(present, at: path) }
+    func fill(_ child: any VarContainer) throws {
+      try read(child, in: field, from: members, at: path)
+      replace(with: child)
+    }
+    let made = field.makeChild(for: container)
+    guard let id, let type = Swift.type(of: made) as? any IdentifiedContainer.Type else {
+      return try fill(made)
+    }
+    pool.wait(for: id, of: type) {
+      try fill($0 ?? (type.id(of: made) == id ? made : type.make(id, at: path)))
+    }
   }
 }

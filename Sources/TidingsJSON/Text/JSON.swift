@@ -1,154 +1,152 @@
-/// A value in a JSON text that has been checked. It stays text, so numbers pass through exactly.
-struct JSON {
-  /// A key. Unlike two `String`s, two keys are equal only if their code points are.
-  struct Key: Hashable {
-    let text: String
+/// A JSON value. What comes from a text is parsed one level at a time, as it is asked for, so a part that
+/// nobody reads costs nothing but its bytes.
+enum JSON: Sendable {
+  typealias Member = (key: String, value: JSON)
 
-    init(_ text: String) { self.text = text }
+  case null
+  case bool(Bool)
+  /// It stays text, so that it passes through exactly.
+  case number(String)
+  case string(String)
+  case array([JSON])
+  case object([Member])
+  /// An array, an object, or a string that is not valid Unicode, in a text whose syntax has been checked.
+  case unparsed(JSONText, at: Int)
 
-    static func == (lhs: Key, rhs: Key) -> Bool { lhs.text.utf8.elementsEqual(rhs.text.utf8) }
+  init(_ number: Int) { self = .number(String(number)) }
 
-    func hash(into hasher: inout Hasher) { for byte in text.utf8 { hasher.combine(byte) } }
-  }
+  var isNull: Bool { if case .null = self { true } else { false } }
+  var isObject: Bool { if case .object = self { true } else { opens(with: "{") } }
+  var isArray: Bool { if case .array = self { true } else { opens(with: "[") } }
+  var string: String? { if case .string(let text) = self { text } else { nil } }
+  var integer: Int? { if case .number(let text) = self { Int(text) } else { nil } }
 
-  struct SyntaxError: Error {
-    let reason: String
-    /// Which element of the outermost array the fault is in, if it is in one.
-    let element: Int?
-  }
-
-  /// A value or a key. Those inside it follow it, up to `next`.
-  private struct Node {
-    let start: Int32
-    var end: Int32 = 0
-    var next: Int32 = 0
-    var height: Int32 = 0
-  }
-
-  private let text: [UInt8]
-  private let nodes: [Node]
-  private let index: Int
-
-  /// Parses `text`. An object that has a key twice is an error.
-  init(_ text: [UInt8], depthLimit: Int = .max) throws(SyntaxError) {
-    guard text.count <= Int32.max else {
-      throw SyntaxError(reason: "It is over 2 GB.", element: nil)
+  private func opens(with bracket: Unicode.Scalar) -> Bool {
+    if case .unparsed(let text, let start) = self {
+      text.bytes[start] == ascii(bracket)
+    } else {
+      false
     }
-    var (scanner, nodes, open, elements) = (JSONScanner(text), [Node](), [Int](), 0)
-    do {
-      try scanner.scan(depthLimit: depthLimit) { start in
-        open.append(nodes.count)
-        let isNested = text[start..<min(start + 1, text.count)].contains { $0 | 0x20 == ascii("{") }
-        nodes.append(Node(start: Int32(start), height: isNested ? 1 : 0))
-      } end: { end throws(JSONScanner.Fault) in
-        let index = open[open.count - 1]
-        (nodes[index].end, nodes[index].next) = (Int32(end), Int32(nodes.count))
-        if let key = JSON(text, nodes, index).repeatedKey {
-          throw JSONScanner.Fault(
-            reason: "The key \"\(key.shortened)\" is twice in the object that ends")
-        }
-        open.removeLast()
-        if open.count == 1 { elements += 1 }
-        guard let outer = open.last else { return }
-        nodes[outer].height = max(nodes[outer].height, nodes[index].height + 1)
-      }
-    } catch {
-      let isInArray = open.count > 1 && text[Int(nodes[0].start)] == ascii("[")
-      throw SyntaxError(reason: scanner.explain(error), element: isInArray ? elements : nil)
+  }
+
+  /// What it is, for an error.
+  var noun: String {
+    switch self {
+    case .null: "null"
+    case .bool: "a Boolean"
+    case .number: "a number"
+    case .string: "a string"
+    default: isObject ? "an object" : isArray ? "an array" : "a string that is not valid Unicode"
     }
-    self.init(text, nodes, 0)
   }
-
-  private init(_ text: [UInt8], _ nodes: [Node], _ index: Int) {
-    (self.text, self.nodes, self.index) = (text, nodes, index)
-  }
-
-  /// Where the value lies in the text that it was parsed from.
-  var range: Range<Int> { Int(nodes[index].start)..<Int(nodes[index].end) }
-  var bytes: ArraySlice<UInt8> { text[range] }
-  /// How many arrays and objects lie inside each other in it.
-  var height: Int { Int(nodes[index].height) }
-
-  private var first: UInt8 { text[Int(nodes[index].start)] }
-  var isNull: Bool { first == ascii("n") }
-  var isArray: Bool { first == ascii("[") }
-  var isObject: Bool { first == ascii("{") }
 
   /// An array's elements, or an object's keys and values in turn.
-  var children: [JSON] {
-    var (children, next) = ([JSON](), index + 1)
-    while next < nodes[index].next {
-      children.append(JSON(text, nodes, next))
-      next = Int(nodes[next].next)
-    }
-    return children
+  struct Children: Sequence, IteratorProtocol {
+    fileprivate var given: ArraySlice<JSON> = []
+    fileprivate var parser: JSONParser?
+
+    mutating func next() -> JSON? { given.popFirst() ?? parser?.nextChild() }
   }
 
-  /// Nil unless it is an object.
-  var members: [Key: JSON]? {
+  var children: Children {
+    switch self {
+    case .array(let elements): Children(given: elements[...])
+    case .object(let members): Children(given: members.flatMap { [.string($0), $1] }[...])
+    case .unparsed(let text, let start) where isArray || isObject:
+      Children(parser: JSONParser(text, at: start + 1))
+    default: Children()
+    }
+  }
+
+  /// Nil unless it is an object. Throws if a key is there twice with different values.
+  func members() throws(Refusal) -> [Member]? {
+    if case .object(let members) = self { return members }
     guard isObject else { return nil }
-    let children = children
-    var members = [Key: JSON](minimumCapacity: children.count / 2)
-    for index in stride(from: 0, to: children.count, by: 2) {
-      members[Key(children[index].string!)] = children[index + 1]
+    var (members, children, indices) = ([Member](), children, [String: Int]())
+    members.reserveCapacity(8)
+    while let key = children.next(), let value = children.next() {
+      guard let key = key.string else { throw Refusal("A key is not valid Unicode.") }
+      // Searching a few keys is quicker than hashing them.
+      if members.count == 16 {
+        for index in members.indices { indices[members[index].key] = index }
+      }
+      guard
+        let first = members.count < 16 ? members.firstIndex(where: { $0.key == key }) : indices[key]
+      else {
+        if members.count >= 16 { indices[key] = members.count }
+        members.append((key, value))
+        continue
+      }
+      if members[first].value.text() == value.text() { continue }
+      throw Refusal("The key \"\(key.shortened)\" is there twice, with different values.")
     }
     return members
   }
 
-  private var repeatedKey: String? {
-    guard isObject else { return nil }
-    let children = children
-    var seen = Set<Key>(minimumCapacity: children.count / 2)
-    for index in stride(from: 0, to: children.count, by: 2) {
-      let key = children[index].string!
-      if !seen.insert(Key(key)).inserted { return key }
-    }
-    return nil
+  /// The member or element that `key` names.
+  subscript(key: PathKey) -> JSON? {
+    if let offset = key.intValue, isArray { return children.dropFirst(offset).first { _ in true } }
+    return (try? members())?[key.stringValue]
   }
 
-  /// Nil unless it is a string.
-  var string: String? {
-    guard first == ascii("\"") else { return nil }
-    let inside = bytes.dropFirst().dropLast()
-    guard inside.contains(ascii("\\")) else { return String(decoding: inside, as: UTF8.self) }
-    var (plain, index) = ([UInt8](), inside.startIndex)
-    while index < inside.endIndex {
-      if text[index] == ascii("\\") {
-        plain += String(text.unescape(at: &index)!).utf8
-      } else {
-        plain.append(text[index])
-        index += 1
+  /// How many bytes it roughly takes, and how many arrays and objects lie inside each other in it.
+  var extent: (size: Int, height: Int) {
+    var (open, size, height) = ([Children(given: [self])], 0, 0)
+    while !open.isEmpty {
+      switch open[open.count - 1].next() {
+      case nil: open.removeLast()
+      case .string(let text), .number(let text): size += text.utf8.count + 3
+      case .null, .bool: size += 5
+      case let nested?:
+        open.append(nested.children)
+        (size, height) = (size + 3, max(height, open.count - 1))
       }
     }
-    return String(decoding: plain, as: UTF8.self)
+    return (size, height)
   }
 
   /// Equality as RFC 6902 has it: numbers by value, strings by code point, members in any order.
   func isEqual(to other: JSON) -> Bool {
-    var due = [(self, other)]
-    while let (one, other) = due.popLast() {
-      if let members = one.members {
-        guard let others = other.members, members.count == others.count else { return false }
-        for (key, value) in members {
-          guard let counterpart = others[key] else { return false }
-          due.append((value, counterpart))
-        }
-      } else if one.isArray {
-        let (elements, others) = (one.children, other.children)
-        guard other.isArray, elements.count == others.count else { return false }
-        due += zip(elements, others)
-      } else if one.bytes != other.bytes {
-        let isSameText = one.string.map { Key($0) == other.string.map(Key.init) }
-        guard isSameText ?? ExactNumber(one.bytes).map({ $0 == ExactNumber(other.bytes) }) ?? false
-        else { return false }
+    var open = [(Children(given: [self]), Children(given: [other]))]
+    while !open.isEmpty {
+      switch (open[open.count - 1].0.next(), open[open.count - 1].1.next()) {
+      case (nil, nil): open.removeLast()
+      case (.null, .null): break
+      case (.bool(let one), .bool(let other)) where one == other: break
+      case (.string(let one), .string(let other)) where one.utf8.elementsEqual(other.utf8): break
+      case (.number(let one), .number(let other))
+      where one == other || ExactNumber(one) == ExactNumber(other):
+        break
+      case (let one?, let other?) where one.isArray && other.isArray:
+        open.append((one.children, other.children))
+      case (let one?, let other?):
+        guard let one = try? one.members(), let other = try? other.members() else { return false }
+        open.append((JSON(sorting: one).children, JSON(sorting: other).children))
+      default: return false
       }
     }
     return true
   }
+
+  /// An object with its keys in the order of their code points.
+  init(sorting members: [Member]) {
+    self = .object(members.sorted { $0.key.utf8.lexicographicallyPrecedes($1.key.utf8) })
+  }
+}
+
+extension [JSON.Member] {
+  subscript(key: String) -> JSON? { first { $0.key == key }?.value }
+}
+
+/// Why something can't be done with a piece of JSON. Whoever catches it knows where that piece is.
+struct Refusal: Error {
+  let reason: String
+
+  init(_ reason: String) { self.reason = reason }
 }
 
 /// A JSON number in a form that is the same for all of its spellings, with no rounding.
-private struct ExactNumber: Equatable {
+struct ExactNumber: Equatable {
   private var isNegative = false
   /// With no zero at either end.
   private var digits: [UInt8] = []
@@ -156,14 +154,12 @@ private struct ExactNumber: Equatable {
   /// An exponent that is too long to compute with.
   private var vastExponent = ""
 
-  init?(_ text: ArraySlice<UInt8>) {
-    guard let first = text.first, first.isDigit || first == ascii("-") else { return nil }
-    let parts = text.split { $0 | 0x20 == ascii("e") }
+  init(_ text: String) {
+    let parts = Array(text.utf8).split { $0 | 0x20 == ascii("e") }
     let all = parts[0].filter(\.isDigit)
     guard let last = all.lastIndex(where: { $0 != ascii("0") }) else { return }
-    (isNegative, digits) = (first == ascii("-"), Array(all[...last].drop { $0 == ascii("0") }))
-    let fraction = parts[0].drop { $0 != ascii(".") }.dropFirst().count
-    exponent = all.count - 1 - last - fraction
+    (isNegative, digits) = (text.hasPrefix("-"), Array(all[...last].drop { $0 == ascii("0") }))
+    exponent = all.count - 1 - last - parts[0].drop { $0 != ascii(".") }.dropFirst().count
     guard parts.count > 1 else { return }
     let written = String(decoding: parts[1], as: UTF8.self)
     if let power = Int(written), power.magnitude < Int.max / 2 {
@@ -171,5 +167,23 @@ private struct ExactNumber: Equatable {
     } else {
       vastExponent = written
     }
+  }
+
+  var isZero: Bool { digits.isEmpty }
+
+  /// Its plain digits, if it is a whole number that some integer type could hold.
+  var integerText: String? {
+    guard vastExponent.isEmpty, 0...40 ~= exponent else { return nil }
+    return (isNegative ? "-0" : "0") + String(decoding: digits, as: UTF8.self)
+      + String(repeating: "0", count: exponent)
+  }
+}
+
+extension String {
+  /// Text from a document, cut to a length that suits an error.
+  var shortened: String { shortened(to: 60) }
+
+  func shortened(to length: Int) -> String {
+    unicodeScalars.dropFirst(length).isEmpty ? self : String(unicodeScalars.prefix(length)) + "..."
   }
 }

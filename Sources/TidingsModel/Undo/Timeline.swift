@@ -17,24 +17,26 @@ final class Timeline {
   private var groupStep: UndoStep?
   /// The last step of the action that is under way, and whether a group may still take it in.
   private var latest: (step: UndoStep, canJoinGroup: Bool)?
-  /// Whether the owner has undone or redone in that action.
-  private(set) var hasReversed = false
+  /// The step that the last undo or redo has filled, and the outermost call that it was made in.
+  private var reversal: (step: UndoStep, serial: UInt64)?
 
   init(of owner: AnyAuthor, number: Int) {
     (self.owner, key, self.number) = (WeakAuthor(owner), ObjectIdentifier(owner), number)
   }
 
-  /// The step for what handlers change in answer to an undo or a redo (U1).
-  var stepForAnswers: UndoStep? { hasReversed ? latest?.step : nil }
+  /// The step for what handlers change in answer to an undo or a redo (U1). Those of a feed answer in
+  /// later actions of the same outermost call.
+  var stepForAnswers: UndoStep? {
+    reversal?.serial == Transaction.current.serial ? reversal?.step : nil
+  }
 
   /// The step for an edit. Releasing a step may run user code, so those that go are added to `dropped`.
-  func stepForEdit(
-    continuing: Bool, limit: Int, objects: ObjectLedgers, dropped: inout [UndoStep]
-  ) -> UndoStep {
+  func stepForEdit(continuing: Bool, limit: Int, dropped: inout [UndoStep]) -> UndoStep {
     dropped += exchange(&redos, with: [])
+    reversal = nil
     if let groupStep { return groupStep }
     if continuing, groupDepth == 0, let latest { return latest.step }
-    let step = UndoStep(owner: number, objects: objects)
+    let step = UndoStep(owner: number)
     undos.append(step)
     if undos.count - first > limit {
       dropped.append(undos[first].take()!)
@@ -46,15 +48,15 @@ final class Timeline {
   }
 
   /// Uses up the next step to undo or redo. A group that is open goes on in a new step.
-  func takeStep(for purpose: Origin.Purpose) -> UndoStep? {
-    let step = purpose == .redo ? redos.popLast() : undos.count > first ? undos.removeLast() : nil
-    if step != nil { (groupStep, latest) = (nil, nil) }
+  func takeStep(for reason: ChangeSet.Reason) -> UndoStep? {
+    let step = reason == .redo ? redos.popLast() : undos.count > first ? undos.removeLast() : nil
+    if step != nil { (groupStep, latest, reversal) = (nil, nil, nil) }
     return step
   }
 
-  func add(_ reverse: UndoStep, madeFor purpose: Origin.Purpose) {
-    if purpose == .redo { undos.append(reverse) } else { redos.append(reverse) }
-    (latest, hasReversed) = ((reverse, false), true)
+  func add(_ reverse: UndoStep, madeFor reason: ChangeSet.Reason) {
+    if reason == .redo { undos.append(reverse) } else { redos.append(reverse) }
+    (latest, reversal) = ((reverse, false), (reverse, Transaction.current.serial))
   }
 
   func beginGroup() {
@@ -69,12 +71,12 @@ final class Timeline {
     if groupDepth == 0, let step = groupStep.take() { latest = (step, false) }
   }
 
-  func actionDidEnd() { (latest, hasReversed) = (nil, false) }
+  func actionDidEnd() { latest = nil }
 
   /// Returns the steps, for the caller to release.
   func clear() -> [UndoStep] {
     let steps = undos.compactMap { $0 } + redos
-    (undos, first, redos, groupStep, latest) = ([], 0, [], nil, nil)
+    (undos, first, redos, groupStep, latest, reversal) = ([], 0, [], nil, nil, nil)
     return steps
   }
 

@@ -20,8 +20,7 @@ public struct UndoResult: Equatable, Sendable {
 /// which are those that named no author. The history holds the model and the authors weakly, so the model
 /// may own it.
 public final class UndoHistory {
-  private let historian: Historian
-  private let log: EditLog
+  private let recorder: UndoRecorder
 
   /// Makes an empty history of `model`, in time proportional to the model's size.
   ///
@@ -40,10 +39,7 @@ public final class UndoHistory {
       throw VarContainerError(
         at: [], "The limit of an UndoHistory is \(limit). It can't be negative.")
     }
-    historian = Historian(limit: limit, owner: owner)
-    log = try EditLog(
-      of: model, for: nil, surveyor: Surveyor(mindsSkipping: true), scribe: historian)
-    historian.log = log
+    recorder = try UndoRecorder(of: model, limit: limit, owner: owner)
   }
 
   /// Takes back the last step of `author`, in one batch by them. With no step, it does nothing.
@@ -84,33 +80,35 @@ public final class UndoHistory {
 
   /// Forgets the steps of all authors. A group that is open stays so.
   public func clear(isolation: isolated (any Actor)? = #isolation) {
-    withBatch(isolation: isolation) { historian.work(historian.clear) }
+    withBatch(isolation: isolation) { recorder.work(recorder.clear) }
   }
 
   private func timeline(by author: AnyAuthor?) -> Timeline? {
     var timeline: Timeline?
     Reading.unheeded {
-      historian.tidyUp()
-      timeline = historian.timeline(by: author)
+      recorder.tidyUp()
+      timeline = recorder.timeline(by: author)
     }
     return timeline
   }
 
   private func update(by author: AnyAuthor?, _ change: (Timeline) -> Void) {
-    historian.work {
-      guard let timeline = historian.timeline(by: author) else { return }
-      historian.touch(timeline)
+    recorder.work {
+      guard let timeline = recorder.timeline(by: author) else { return }
+      recorder.touch(timeline)
       change(timeline)
     }
   }
 
   private func reverseStep(
-    by author: AnyAuthor?, for purpose: Origin.Purpose, isolation: isolated (any Actor)?
+    by author: AnyAuthor?, for reason: ChangeSet.Reason, isolation: isolated (any Actor)?
   ) -> UndoResult {
     var result = UndoResult()
-    guard let model = log.model, let timeline = timeline(by: author) else { return result }
-    withBatch(as: timeline.owner.object, for: purpose, isolation: isolation) {
-      result = historian.reverseStep(of: timeline, for: purpose)
+    guard let model = recorder.index.model, let timeline = timeline(by: author) else {
+      return result
+    }
+    withBatch(as: timeline.owner.object, for: reason, isolation: isolation) {
+      result = recorder.reverseStep(of: timeline, for: reason)
     }
     extendLifetime(model)
     return result

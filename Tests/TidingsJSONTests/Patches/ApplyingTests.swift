@@ -79,6 +79,92 @@ import Testing
     #expect(identities([board.archive[0]]) == identities([first]))
   }
 
+  @Test func patchOfAnOlderVersionIsReadAsARestoreIs() throws {
+    final class Old: IdentifiedContainer {
+      let id: Int
+      let label = Var("")
+      init(id: Int) { self.id = id }
+    }
+    final class New: IdentifiedContainer {
+      let id: Int
+      let (title, rank) = (Var(""), Var(5))
+      init(id: Int) { self.id = id }
+      var varOptions: [VarOption] { [.key(title, formerly: ["label"])] }
+    }
+    final class Shelf<Item: IdentifiedContainer>: VarContainer { let items = VarList<Item>() }
+    let (old, new) = (Shelf<Old>(), Shelf<New>())
+    try new.apply(
+      old.patches {
+        old.items <- (1...3).map(Old.init)
+        for item in old.items.value { item.label <- "x" }
+        old.items.remove(at: 0)
+      })
+    #expect(
+      try new.json == #"{"items":[{"id":2,"rank":5,"title":"x"},{"id":3,"rank":5,"title":"x"}]}"#)
+    new.items[0].rank <- 6
+    #expect(throws: VarContainerError.self) {
+      try new.apply(old.patches { old.items.remove(at: 0) })
+    }
+  }
+
+  @Test func nilIsTakenForNullAlsoInsideAValue() throws {
+    struct Pen: Codable { var width: Int? }
+    let pen = Holder(Var(Pen()))
+    try pen.patch(
+      #"{"op":"test","path":"/content/width","value":null}"#,
+      #"{"op":"replace","path":"/content/width","value":2}"#)
+    try board.patch(
+      #"{"op":"test","path":"/cards/0/due","value":null}"#,
+      #"{"op":"replace","path":"/cards/0/due","value":4}"#)
+    #expect(pen.content.value.width == 2 && board.cards[0].due.value == 4)
+  }
+
+  @Test(arguments: [
+    ("/wide", "3.1400000000000001", true), ("/narrow/0", "3.1400001049041748", true),
+    ("/narrow", "[3.1400001049041748]", true), ("/wide", "3.1400001049041748", false),
+    ("/day", #""2001-01-01T00:00:01Z""#, true), ("/day", #""2001-01-01T00:00:02Z""#, false),
+    ("/whole", "9007199254740992", false),
+  ])
+  func testComparesAsTheTypeReads(path: String, value: String, holds: Bool) {
+    struct Numbers: Codable {
+      var (wide, narrow, whole) = (3.14, [Float(3.14)], 9_007_199_254_740_993 as Int64)
+      var day = Date(timeIntervalSinceReferenceDate: 1)
+    }
+    let test = #"{"op":"test","path":"/content\#(path)","value":\#(value)}"#
+    #expect(((try? Holder(Var(Numbers())).patch(test)) != nil) == holds)
+  }
+
+  @Test func whatAHandlerChangesMeanwhileIsKept() throws {
+    let (listener, look, tags) = (Person(), board.look, board.cards[0].tags)
+    listener.observe(board.name.willChange) { [board] _ in
+      tags <- ["new", "y"]
+      look.scores.value["mine"] = 1
+      look.place.value.city = "Bern"
+      board.cards.insert(Card(id: 7), at: 0)
+    }
+    try board.patch(
+      #"{"op":"replace","path":"/name","value":"x"}"#,
+      #"{"op":"add","path":"/cards/0/tags/-","value":"z"}"#,
+      #"{"op":"add","path":"/look/scores/theirs","value":2}"#,
+      #"{"op":"add","path":"/look/place/rooms/-","value":3}"#,
+      #"{"op":"move","from":"/cards/0","path":"/cards/1"}"#)
+    #expect(tags.value == ["new", "y", "z"] && look.scores.value == ["mine": 1, "theirs": 2])
+    #expect(look.place.value.city == "Bern" && look.place.value.rooms == [1, 2, 3])
+    #expect(board.cards.value.map(\.id) == [7, 2, 1])
+  }
+
+  @Test func repeatedIDIsFoundInALongList() throws {
+    board.cards <- (0..<100).map(Card.init(id:))
+    try board.patch(#"{"op":"add","path":"/cards/0","value":{"id":100}}"#)
+    board.cards[50] = Card(id: 200)
+    try board.patch(#"{"op":"add","path":"/cards/0","value":{"id":49}}"#)
+    for id in [7, 100, 200] {
+      #expect(throws: VarContainerError.self) {
+        try board.patch(#"{"op":"add","path":"/cards/0","value":{"id":\#(id)}}"#)
+      }
+    }
+  }
+
   @Test func anotherIDMakesAnotherObject() throws {
     let first = board.cards[0]
     try board.patch(#"{"op":"replace","path":"/cards/0/id","value":9}"#)
@@ -132,7 +218,17 @@ import Testing
     (#"{"op":"add","path":"/colour","value":1}"#, "/colour", "no such key"),
     (#"{"op":"add","path":"/look/place/colour","value":1}"#, "/look/place/colour", "no such key"),
     (#"{"op":"add","path":"/cards/0/isSelected","value":true}"#, "/cards/0/isSelected", "no such"),
-    (#"{"op":"replace","path":"/cards/0/due","value":1}"#, "/cards/0/due", "no key"),
+    (#"{"op":"replace","path":"/look/scores/x","value":1}"#, "/look/scores/x", "no key"),
+    (#"{"op":"add","path":"/look/scores/x","value":"1"}"#, "/look/scores/x", "Expected Int"),
+    (
+      #"{"op":"add","path":"/cards/0/reminder/hour","value":1}"#, "/cards/0/reminder/hour", "no key"
+    ),
+    (
+      #"{"op":"add","path":"/look/shapes/0","value":{"id":1,"type":"a"}}"#, "/look/shapes/0",
+      "kinds"
+    ),
+    (#"{"op":"test","path":"/cards/0","value":{"id":1}}"#, "/cards/0", "test failed"),
+    (#"{"op":"test","path":"/look/place/x","value":null}"#, "/look/place/x", "no key"),
     (#"{"op":"add","path":"/nothing/x","value":1}"#, "/nothing/x", "no key"),
     (#"{"op":"add","path":"/name/x","value":1}"#, "/name/x", "no object or array"),
     (#"{"op":"replace","path":"/cards/0/title","value":1}"#, "/cards/0/title", "Expected String"),
@@ -141,7 +237,7 @@ import Testing
     (#"{"op":"remove","path":"/cards/0/title"}"#, "/cards/0/title", "missing"),
     (#"{"op":"remove","path":"/cards/0/id"}"#, "/cards/0/id", "missing"),
     (#"{"op":"remove","path":"/look/place/city"}"#, "/look/place/city", "missing"),
-    (#"{"op":"add","path":"/cards/-","value":{"id":5}}"#, "/cards/-", "missing"),
+    (#"{"op":"add","path":"/cards/-","value":{"title":""}}"#, "/cards/-", "missing"),
     (#"{"op":"copy","from":"/cards/0","path":"/cards/-"}"#, "/cards/-", "more than once"),
     (#"{"op":"remove","path":""}"#, "", "whole document"),
     (#"{"op":"remove","path":"/cards/-"}"#, "/cards/-", "no offset"),

@@ -26,6 +26,7 @@ import Testing
     #expect(
       patches.messages.map(\.text) == [
         #"[{"op":"test","path":"/cards/1/id","value":2},"#
+          + #"{"op":"test","path":"/cards/1/title","value":"b"},"#
           + #"{"op":"replace","path":"/cards/1/title","value":"z"}]"#
       ])
     #expect(patches.names == ["Ann"])
@@ -45,7 +46,8 @@ import Testing
     }
     #expect(
       last == [
-        #""add","path":"/cards/0/due","value":5"#, #""remove","path":"/cards/0/due""#,
+        #""add","path":"/cards/0/due","value":5,"expects":{"absent":true}"#,
+        #""remove","path":"/cards/0/due""#,
         #""replace","path":"/look/a~1b~0c","value":2"#,
         #""move","from":"/cards/0","path":"/cards/1""#, #""remove","path":"/cards/0""#,
         #""add","path":"/cards/1","value":\#(card(3, "c"))"#,
@@ -74,7 +76,7 @@ import Testing
     board.look.zoom <- 3
     board.name <- "afterwards"
     #expect(patches.messages[0].text.hasPrefix(#"[{"op":"replace","path":"","value":{"#))
-    #expect(patches.messages[1].text == #"[{"op":"replace","path":"/name","value":"afterwards"}]"#)
+    #expect(patches.messages[1].changes == ["replace /name"])
     let kept = replica.cards.value
     #expect(try catchUp() && identities(replica.cards.value) == identities(kept))
   }
@@ -95,14 +97,96 @@ import Testing
     #expect(try catchUp())
   }
 
-  @Test func offsetIsTestedAgainOnceTheListHasShifted() {
+  @Test(arguments: [0, 1, 2, 3])
+  func elementThatChangesListsIsOneMove(way: Int) throws {
+    let (card, kept) = (board.cards[1], replica.cards[1])
     withBatch {
-      board.cards[0].title <- "y"
-      board.cards.remove(at: 0)
-      board.cards[0].title <- "z"
+      if way == 1 { board.archive.append(card) }
+      board.cards.remove(at: 1)
+      if way == 2 { card.title <- "on its way" }
+      if way == 3 { board.archive.append(Card(id: 3)) }
+      if way != 1 { (way == 3 ? board.archive[0].subtasks : board.archive).append(card) }
     }
-    let tests = patches.messages[0].text.components(separatedBy: #""/cards/0/id","value":"#)
-    #expect(tests.dropFirst().map(\.first) == ["1", "2"])
+    let move = "move /cards/1 /archive/0"
+    let expected = [
+      [move], [move], ["replace /cards/1/title", move], ["add /archive/0", move + "/subtasks/0"],
+    ]
+    #expect(patches.messages.map(\.changes) == [expected[way]])
+    kept.tags.append("not seen")
+    try replica.apply(patches.messages)
+    #expect(replica.allCards.last === kept && kept.tags.value == ["not seen"])
+  }
+
+  @Test func moveIntoTheNextSiblingIsValidByTheRFC() throws {
+    withBatch { board.cards[1].subtasks.append(board.cards.remove(at: 0)) }
+    #expect(
+      patches.latest?.changes == ["move /cards/0 /cards/1", "move /cards/1 /cards/0/subtasks/0"])
+    #expect(try catchUp())
+  }
+
+  @Test func dictionaryIsPatchedByKey() throws {
+    board.look.scores <- Dictionary(uniqueKeysWithValues: (0..<1000).map { ("\($0)", $0) })
+    board.look.scores.modify { ($0["1"], $0["2"], $0["a/b"]) = (nil, 7, 1) }
+    #expect(
+      patches.latest?.changes == [
+        "remove /look/scores/1", "replace /look/scores/2", "add /look/scores/a~1b",
+      ])
+    #expect(try catchUp() && patches.messages[1].data.count < 400)
+  }
+
+  @Test func dictionaryWithAnyKeysIsPatched() throws {
+    final class Tables: VarContainer {
+      let (byNumber, byFlag) = (Var([1: [1]]), Var([true: "a"]))
+      let optionals = Var([String: Int?]())
+    }
+    let (tables, copy) = (Tables(), Tables())
+    let made = try tables.patches {
+      tables.byNumber.value[-2] = []
+      tables.byFlag.value[false] = "b"
+      tables.optionals.value["a"] = .some(nil)
+      tables.optionals.value["a"] = 1
+    }
+    try copy.apply(made)
+    #expect(made.prefix(2).map(\.changes) == [["add /byNumber/-2"], ["replace /byFlag"]])
+    #expect(try copy.json == tables.json)
+  }
+
+  @Test func equalValueThatSavesDifferentlyIsPatched() throws {
+    let (changes, history) = (try ChangeFeed(board), try UndoHistory(board))
+    let (sets, look) = (Recorder(changes), board.look)
+    for word in ["caf\u{e9}", "cafe\u{301}"] {
+      withBatch {
+        board.name <- word
+        board.cards[0].tags <- [word]
+        look.notes <- word
+        look.scores <- [word: 1]
+        look.labels <- [word]
+        look.place <- Place(city: word)
+        look.zoom <- word.utf8.count == 5 ? 0.0 : -0.0
+      }
+    }
+    try replica.apply(patches.messages)
+    #expect(try replica.jsonData() == board.jsonData())
+    #expect(patches.messages.count == 2 && sets.messages.count == 1)
+    #expect(history.undo().didChange && !history.canUndo())
+  }
+
+  @Test func varInsideAValueIsRefusedOrReported() throws {
+    struct Dial: Codable {
+      var level = Var(1)
+    }
+    final class Address: VarContainer, Codable {
+      @ObservableVar var city = ""
+    }
+    for model in [Holder(Var(Dial())), Holder(VarList([Dial()])), Holder(Var(["a": Address()]))]
+      as [any VarContainer]
+    {
+      let error = #expect(throws: VarContainerError.self) { try PatchFeed(model) }
+      #expect(error?.keyPath == "content" && error?.reason.contains(".child") == true)
+    }
+    let later = Holder(Var<Address?>())
+    #expect(
+      try diagnostics { _ = try later.patches { later.content <- Address() } } == [.unsavable])
   }
 
   @Test func repeatedIDIsUnsavableOnlyIfItOutlastsTheSet() throws {

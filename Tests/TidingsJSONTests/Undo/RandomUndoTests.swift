@@ -17,8 +17,11 @@ import Testing
         summary.due <- $0
         summary.tags.append(contentsOf: ["\($0 % 3)", "all"])
       }
-      let (history, feed) = (try UndoHistory(document), try ChangeFeed(document))
-      let sets = Recorder(feed)
+      var recorded = 0
+      let history = try UndoHistory(document) {
+        recorded += 1
+        return $0
+      }
       func state() throws -> State { State(json: try document.json, cards: board.allCards) }
       var (states, position) = ([try state()], 0)
       func travel(to target: Int) throws {
@@ -30,13 +33,13 @@ import Testing
         }
       }
       for _ in 0..<30 {
-        let before = sets.messages.count
+        let before = recorded
         history.beginGroup(by: ann)
         for _ in 0...editor.random.below(2) {
           withBatch(as: ann) { for _ in 0...editor.random.below(3) { editor.edit(as: nil) } }
         }
         history.endGroup(by: ann)
-        guard sets.messages.count > before else { continue }
+        guard recorded > before else { continue }
         states[(position + 1)...] = [try state()]
         position += 1
         let back = editor.random.below(min(position, 4) + 1)
@@ -67,7 +70,7 @@ import Testing
     }
   }
 
-  @Test func threeAuthorsDoubleNothingAndKeepAReplicaEqual() throws {
+  @Test func threeAuthorsDoubleNothingAndKeepAReplicaAndATreeRight() throws {
     for seed in 0..<randomProgramCount(or: 8) {
       let editor = RandomEditor(of: Board(), seed: seed)
       let (board, replica, link) = (editor.board, Board(), Person())
@@ -75,6 +78,10 @@ import Testing
       link.observe(feed) { patch in
         #expect(throws: Never.self, "seed \(seed)") { try replica.apply(patch: patch.data) }
       }
+      let tree = try ModelTree(board)
+      var listed: [Card] = []
+      link.observe(tree.all(Card.self)) { $0.apply(to: &listed) }
+      var saved = try board.jsonData()
       func act() {
         let author = editor.authors[editor.random.below(3)]
         switch editor.random.below(12) {
@@ -89,6 +96,11 @@ import Testing
       let reports = try diagnostics {
         for _ in 0..<100 {
           if editor.random.below(8) == 0 { withBatch { for _ in 0..<3 { act() } } } else { act() }
+          if editor.random.below(25) == 0 {
+            try board.restore(fromJSON: exchange(&saved, with: board.jsonData()))
+          }
+          let inOrder = (board.cards.value + board.archive.value).flatMap(\.tree)
+          try #require(identities(listed) == identities(inOrder), "seed \(seed)")
           let cards = board.allCards.map(ObjectIdentifier.init)
           try #require(Set(cards).count == cards.count, "seed \(seed)")
           let (copy, original) = (try replica.json, try board.json)

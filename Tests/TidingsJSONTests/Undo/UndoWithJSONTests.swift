@@ -7,17 +7,32 @@ import Testing
   let ann = Person()
   let link = Person()
 
-  @Test(arguments: [false, true])
-  func restoreClearsEverything(isEqual: Bool) throws {
+  @Test func restoreClearsEverything() throws {
     let (history, first) = (try UndoHistory(board), try board.json)
     link.observe(board.name) { [board] in board.cards[0].due <- $0.new.count }
     board.name.set("Trip", as: ann)
     board.look.zoom <- 2
     history.undo()
-    try board.restore(isEqual ? board.json : first)
+    try board.restore(first)
     #expect(!history.canUndo(by: ann) && !history.canUndo() && !history.canRedo())
     board.name <- "Later"
     #expect(history.undo().didChange)
+  }
+
+  @Test func restoreThatChangesNothingClearsNothing() throws {
+    struct Opaque: Codable { var text = "longer than a small string is" }
+    final class Page: VarContainer {
+      let opaque = Var(Opaque())
+      let opaques = VarList([Opaque()])
+      let board = Board(Card(1, "a"))
+    }
+    let page = Page()
+    let history = try UndoHistory(page)
+    let editor = RandomEditor(of: page.board, seed: 1)
+    for _ in 0..<60 { editor.edit(as: ann) }
+    history.undo(by: ann)
+    try page.restore(page.json)
+    #expect(history.canUndo(by: ann) && history.canRedo(by: ann))
   }
 
   @Test func restoringAnElementThatHasLeftClearsNothing() throws {

@@ -48,6 +48,35 @@ import TidingsModel
     #expect(history.undo(by: bob).didChange)
   }
 
+  @Test(arguments: [false, true])
+  func insertionIsSkippedWhileItHoldsWhatAnotherPutThere(isTakenBack: Bool) {
+    let card = Card(id: 5)
+    card.subtasks.append(Card(id: 6))
+    board.cards.append(card, as: ann)
+    move(1, to: card.subtasks[0].subtasks, as: bob)
+    if isTakenBack { history.undo(by: bob) }
+    #expect(history.undo(by: ann).skipped == (isTakenBack ? [] : ["cards"]))
+    #expect(outline == (isTakenBack ? "1 2 3 4" : "2 3 4 5(6(1))"))
+  }
+
+  @Test func whatAnAuthorWithNoStepsPutThereCountsLongAfter() throws {
+    let (history, card) = (try UndoHistory(board) { [bob] in $0 === bob ? nil : $0 }, Card(id: 5))
+    board.cards.append(card, as: ann)
+    card.subtasks.append(Card(id: 6), as: bob)
+    for id in 10..<300 { board.archive.set([Card(id: id)], as: bob) }
+    #expect(history.undo(by: ann).skipped == ["cards"])
+  }
+
+  @Test func structDoesNotReturnBesideOneWithItsID() throws {
+    struct Item: Identifiable { var id = 0, text = "" }
+    final class Shelf: VarContainer { let items = VarList([Item()]) }
+    let shelf = Shelf()
+    let history = try UndoHistory(shelf)
+    shelf.items.remove(at: 0, as: ann)
+    shelf.items.append(Item(text: "Bob's"), as: bob)
+    #expect(history.undo(by: ann).skipped == ["items"] && shelf.items.count == 1)
+  }
+
   @Test func editOfAnElementThatHasLeftIsSkipped() {
     self[1].title.set("a", as: ann)
     self[1].tags.append("b", as: ann)
@@ -151,7 +180,7 @@ import TidingsModel
     #expect(tags.value == ["x", "x", "a"])
     tags.remove(at: 2, as: ann)
     tags.append("a", as: bob)
-    #expect(history.undo(by: ann).skipped == ["cards[1].tags"] && tags.value == ["x", "x", "a"])
+    #expect(history.undo(by: ann).skipped.isEmpty && tags.value == ["x", "x", "a", "a"])
   }
 
   @Test func valueThatChangedListsIsSkippedAsAWhole() {

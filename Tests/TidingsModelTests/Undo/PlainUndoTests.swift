@@ -18,6 +18,8 @@ private struct PlainWorld {
     var titles: [Int: String] = [:]
     /// The edits of each thing that have not been undone.
     var edits: [Thing: [Edit]] = [:]
+    /// Who put each card in its list, and when.
+    var arrivals: [Int: Edit] = [:]
 
     func list(of card: Int) -> Int? { lists.first { $0.value.contains(card) }?.key }
     func ancestry(of card: Int) -> [Int] { [card] + (list(of: card).map(ancestry) ?? []) }
@@ -32,7 +34,7 @@ private struct PlainWorld {
     }
   }
 
-  struct Step { let things: [Thing], before: State, after: State }
+  struct Step { let things: [Thing], before: State, after: State, time: Int }
 
   var state = State()
   var undos: [[Step]] = [[], [], []]
@@ -46,7 +48,10 @@ private struct PlainWorld {
     for thing in things {
       state.edits[thing, default: []].append(Edit(number: editCount, author: author))
     }
-    undos[author].append(Step(things: things, before: before, after: state))
+    for case .place(let card) in things where before.list(of: card) != state.list(of: card) {
+      state.arrivals[card] = Edit(number: editCount, author: author)
+    }
+    undos[author].append(Step(things: things, before: before, after: state, time: editCount))
     redos[author] = []
   }
 
@@ -58,7 +63,9 @@ private struct PlainWorld {
     let before = state
     let done = step.things.filter { reverse($0, of: step, by: author, from: before) }
     for thing in done { state.edits[thing] = step.before.edits[thing] }
-    let made = done.isEmpty ? [] : [Step(things: done, before: before, after: state)]
+    for case .place(let card) in done { state.arrivals[card] = step.before.arrivals[card] }
+    let made =
+      done.isEmpty ? [] : [Step(things: done, before: before, after: state, time: editCount)]
     if isRedo { undos[author] += made } else { redos[author] += made }
     return done.count < step.things.count
   }
@@ -68,16 +75,20 @@ private struct PlainWorld {
   {
     let (then, now) = (step.after.edits[thing] ?? [], state.edits[thing] ?? [])
     let common = zip(then, now).prefix { $0 == $1 }.count
-    guard (then[common...] + now[common...]).allSatisfy({ $0.author == author }) else {
-      return false
-    }
+    let isUndisturbed = (then[common...] + now[common...]).allSatisfy { $0.author == author }
     switch thing {
     case .title(let card):
-      guard start.isInModel(card) || state.isInModel(card) else { return false }
+      guard isUndisturbed || state.titles[card] == step.after.titles[card],
+        start.isInModel(card) || state.isInModel(card)
+      else { return false }
       state.titles[card] = step.before.titles[card]
     case .place(let card):
       let (source, target) = (state.list(of: card), step.before.list(of: card))
-      guard source == step.after.list(of: card),
+      let holdsAnothers = state.arrivals.contains { inner, arrival in
+        arrival.author != author && arrival.number > step.time
+          && state.ancestry(of: inner).dropFirst().contains(card)
+      }
+      guard isUndisturbed, source == step.after.list(of: card), target != nil || !holdsAnothers,
         [source, target].allSatisfy({ $0.map(state.isInModel) ?? true }),
         target.map({ state.ancestry(of: $0).contains(card) }) != true
       else { return false }

@@ -70,10 +70,43 @@ import TidingsModel
     board.count.set(1, as: ann)
     board.name.set("a", as: ann)
     board.name.set("b", as: bob)
-    board.name.set("a", as: bob)
     let result = history.undo(by: ann)
     #expect(!result.didChange && result.skipped == ["name"] && !history.canRedo(by: ann))
     #expect(board.count.value == 1 && history.undo(by: ann).didChange)
+  }
+
+  @Test func editIsUndoneIfTheVarAgainHoldsWhatItLeft() {
+    board.name.set("a", as: ann)
+    for name in ["b", "a"] { board.name.set(name, as: bob) }
+    #expect(history.undo(by: ann).skipped.isEmpty && board.name.value == "")
+  }
+
+  @Test func batchThatChangesNothingIsNoStepAndKeepsTheRedo() throws {
+    let tags = self[1].tags
+    tags.set(["a", "a", "b"], as: ann)
+    board.count.set(1, as: ann)
+    history.undo(by: ann)
+    withBatch(as: ann) {
+      tags.insert("a", at: 2)
+      board.name <- "for a moment"
+      tags.remove(at: 0)
+      board.name <- ""
+    }
+    #expect(history.canRedo(by: ann))
+    #expect(history.undo(by: ann).skipped.isEmpty && tags.isEmpty && !history.canUndo(by: ann))
+  }
+
+  @Test func whatAFeedsHandlerChangesInAnswerToAnUndoKeepsTheRedo() throws {
+    let feed = try ChangeFeed(board)
+    board.name.set("a", as: ann)
+    bob.observe(feed) { [board] in
+      if $0.edits.contains(where: { $0.key == "name" }) { board.count.value += 1 }
+    }
+    history.undo(by: ann)
+    #expect(board.count.value == 1 && history.canRedo(by: ann) && !history.canUndo(by: ann))
+    history.redo(by: ann)
+    #expect(board.name.value == "a" && history.undo(by: ann).didChange && board.name.value == "")
+    #expect(!history.canUndo(by: ann))
   }
 
   @Test func editThatWasUndoneNoLongerBlocks() {

@@ -1,0 +1,190 @@
+extension Coder {
+  func encode<Value: Encodable>(_ value: Value, at path: @autoclosure () -> ModelPath) throws
+    -> JSON
+  {
+    // The commonest types are spared the cast.
+    if Value.self == String.self { return .string(unsafeBitCast(value, to: String.self)) }
+    if Value.self == Int.self { return JSON(unsafeBitCast(value, to: Int.self)) }
+    if Value.self == Bool.self { return .bool(unsafeBitCast(value, to: Bool.self)) }
+    if Value.self is any Primitive.Type {
+      return try (value as! any Primitive).json(self, at: path)
+    }
+    let json = try ValueEncoder.run(self, at: path(), for: Value.self, value.encode)
+    guard case .array(let elements) = json, elements.count > 1,
+      let type = Value.self as? any Unordered.Type
+    else { return json }
+    // The order in which these encode themselves differs from run to run (M5).
+    let entries = stride(from: 0, to: elements.count, by: type.width).map { start in
+      (rank: elements[start].rank, parts: elements[start..<start + type.width])
+    }
+    let sorted = entries.sorted {
+      $0.rank.number != $1.rank.number
+        ? $0.rank.number < $1.rank.number : $0.rank.bytes.lexicographicallyPrecedes($1.rank.bytes)
+    }
+    return .array(sorted.flatMap(\.parts))
+  }
+}
+
+extension JSON {
+  /// Numbers go by their value, strings by their code points, and the rest by their text.
+  fileprivate var rank: (number: Double, bytes: [UInt8]) {
+    switch self {
+    case .number(let digits): (Double(digits) ?? 0, text())
+    case .string(let text): (.infinity, [ascii("\"")] + text.utf8)
+    default: (.infinity, text())
+    }
+  }
+}
+
+/// A collection that may encode as an array, in which each entry takes this many elements.
+private protocol Unordered {
+  static var width: Int { get }
+}
+
+extension Set: Unordered {
+  fileprivate static var width: Int { 1 }
+}
+
+extension Dictionary: Unordered {
+  fileprivate static var width: Int { 2 }
+}
+
+/// Gathers what one value encodes. It is its own container for a single value.
+final class ValueEncoder: Encoder, SingleValueEncodingContainer {
+  fileprivate enum Part {
+    case done(JSON)
+    case open(ValueEncoder)
+  }
+
+  private let coder: Coder
+  private let path: ModelPath
+  private let type: Any.Type?
+  private var single: JSON?
+  private var isArray = false
+  /// An array's have no keys.
+  private var parts: [(key: String, part: Part)] = []
+
+  private init(_ coder: Coder, at path: ModelPath, for type: Any.Type? = nil) {
+    (self.coder, self.path, self.type) = (coder, path, type)
+  }
+
+  static func run(
+    _ coder: Coder, at path: ModelPath, for type: Any.Type? = nil,
+    _ body: (any Encoder) throws -> Void
+  ) throws -> JSON {
+    let encoder = ValueEncoder(coder, at: path, for: type)
+    try encoder.checkDepth()
+    try body(encoder)
+    return try encoder.finish()
+  }
+
+  private func checkDepth() throws {
+    if stackLacksRoom() { throw path.error(tooDeepForStack) }
+    guard path.length >= DocumentLimits.depth else { return }
+    throw path.error("It is nested over \(DocumentLimits.depth) deep.")
+  }
+
+  private func finish() throws -> JSON {
+    if let single { return single }
+    try checkDepth()
+    func json(_ part: Part) throws -> JSON {
+      switch part {
+      case .done(let json): json
+      case .open(let encoder): try encoder.finish()
+      }
+    }
+    if isArray { return .array(try parts.map { try json($0.part) }) }
+    // Of two values for one key, the later counts.
+    var members = try JSON(sorting: parts.map { ($0, try json($1)) }).members()!
+    for index in members.indices.dropFirst().reversed()
+    where members[index].key == members[index - 1].key {
+      members.remove(at: index - 1)
+    }
+    return .object(members)
+  }
+
+  var codingPath: [any CodingKey] { path.keys }
+  var userInfo: [CodingUserInfoKey: Any] { coder.encoder.userInfo }
+
+  func container<Key>(keyedBy _: Key.Type) -> KeyedEncodingContainer<Key> {
+    let keepsKeys = (type as? any CodableDictionary.Type)?.hasStringKeys == true
+    return KeyedEncodingContainer(ObjectContainer(encoder: self, keepsKeys: keepsKeys))
+  }
+
+  func unkeyedContainer() -> any UnkeyedEncodingContainer {
+    isArray = true
+    return ArrayContainer(encoder: self)
+  }
+
+  func singleValueContainer() -> any SingleValueEncodingContainer { self }
+  func encodeNil() { single = .null }
+  func encode(_ value: some Encodable) throws { single = try coder.encode(value, at: path) }
+
+  private func nest(at key: PathKey, as written: String = "") -> ValueEncoder {
+    if !isArray, case .open(let known) = parts.last(where: { $0.key == written })?.part {
+      return known
+    }
+    let nested = ValueEncoder(coder, at: path[key])
+    parts.append((written, .open(nested)))
+    return nested
+  }
+
+  private struct ObjectContainer<Key: CodingKey>: KeyedEncodingContainerProtocol {
+    let encoder: ValueEncoder
+    let keepsKeys: Bool
+
+    var codingPath: [any CodingKey] { encoder.codingPath }
+
+    private func written(_ key: String) -> String {
+      keepsKeys ? key : encoder.coder.written(key, in: encoder.path)
+    }
+    private func nest(_ key: String) -> ValueEncoder {
+      encoder.nest(at: .key(key), as: written(key))
+    }
+
+    func encodeNil(forKey key: Key) {
+      encoder.parts.append((written(key.stringValue), .done(.null)))
+    }
+
+    func encode(_ value: some Encodable, forKey key: Key) throws {
+      let json = try encoder.coder.encode(value, at: encoder.path[key.stringValue])
+      encoder.parts.append((written(key.stringValue), .done(json)))
+    }
+
+    func nestedContainer<Nested>(keyedBy type: Nested.Type, forKey key: Key)
+      -> KeyedEncodingContainer<Nested>
+    {
+      nest(key.stringValue).container(keyedBy: type)
+    }
+
+    func nestedUnkeyedContainer(forKey key: Key) -> any UnkeyedEncodingContainer {
+      nest(key.stringValue).unkeyedContainer()
+    }
+
+    func superEncoder() -> any Encoder { nest("super") }
+    func superEncoder(forKey key: Key) -> any Encoder { nest(key.stringValue) }
+  }
+
+  private struct ArrayContainer: UnkeyedEncodingContainer {
+    let encoder: ValueEncoder
+
+    var codingPath: [any CodingKey] { encoder.codingPath }
+    var count: Int { encoder.parts.count }
+
+    func encodeNil() { encoder.parts.append(("", .done(.null))) }
+
+    func encode(_ value: some Encodable) throws {
+      let json = try encoder.coder.encode(value, at: encoder.path[count])
+      encoder.parts.append(("", .done(json)))
+    }
+
+    func nestedContainer<Nested>(keyedBy type: Nested.Type) -> KeyedEncodingContainer<Nested> {
+      superEncoder().container(keyedBy: type)
+    }
+
+    func nestedUnkeyedContainer() -> any UnkeyedEncodingContainer {
+      superEncoder().unkeyedContainer()
+    }
+    func superEncoder() -> any Encoder { encoder.nest(at: .offset(count)) }
+  }
+}

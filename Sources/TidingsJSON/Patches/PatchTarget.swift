@@ -1,0 +1,84 @@
+/// One place of a container in the document that a patch is being written for. An object that is in two lists has two.
+final class Spot {
+  /// Nil for the root. An element has a row in a list, and any other container only a key.
+  var place: (parent: Spot, key: String, list: ListState?, row: ListState.Row)?
+  /// For an element, the key of its id and that id.
+  var id: JSON.Member?
+  /// The lists of the container that the commit has changed.
+  var lists: [ObjectIdentifier: ListState] = [:]
+
+  /// How many containers it is inside.
+  var depth: Int { place.map { $0.parent.depth + 1 } ?? 0 }
+
+  /// Where it is, once the operations so far have been made.
+  var pointer: Pointer {
+    guard let (parent, key, list, row) = place else { return Pointer() }
+    var pointer = parent.pointer
+    pointer.tokens.append(key)
+    if let offset = list?.offset(of: row) { pointer.tokens.append(String(offset)) }
+    return pointer
+  }
+
+  func isInside(_ other: Spot) -> Bool { self === other || place?.parent.isInside(other) == true }
+}
+
+/// A list while a splice is made in it one element at a time, in any order.
+///
+/// Each departure and arrival lies in a gap between the untouched elements, the arrivals first. An offset is the
+/// number of that gap, plus that of the entries before it that are in the list by now.
+final class ListState {
+  enum Row {
+    /// Counted among the untouched elements.
+    case untouched(Int)
+    case departure(Int)
+    case arrival(Int)
+  }
+
+  private let departures: [Int]
+  private let arrivals: [Int]
+  /// A Fenwick tree, which counts the entries that are present before any one.
+  private var sums: [Int]
+
+  init(_ splice: Splice = Splice()) {
+    departures = splice.departures.enumerated().map { $1 - $0 }
+    arrivals = splice.arrivals.enumerated().map { $1.offset - $0 }
+    sums =
+      departures.isEmpty && arrivals.isEmpty
+      ? [] : Array(repeating: 0, count: departures.count + arrivals.count + 1)
+    for index in departures.indices { mark(.departure(index), isPresent: true) }
+  }
+
+  /// The row that has `offset` once all is done.
+  func row(endingAt offset: Int) -> Row {
+    let index = partition(arrivals.indices) { arrivals[$0] + $0 < offset }
+    return index < arrivals.count && arrivals[index] + index == offset
+      ? .arrival(index) : .untouched(offset - index)
+  }
+
+  /// The row's gap, and how many entries come before it.
+  private func position(of row: Row) -> (gap: Int, entry: Int) {
+    func count(_ gaps: [Int], upTo gap: Int) -> Int { partition(gaps.indices) { gaps[$0] <= gap } }
+    return switch row {
+    case .untouched(let gap): (gap, count(departures, upTo: gap) + count(arrivals, upTo: gap))
+    case .departure(let index):
+      (departures[index], index + count(arrivals, upTo: departures[index]))
+    case .arrival(let index):
+      (arrivals[index], index + count(departures, upTo: arrivals[index] - 1))
+    }
+  }
+
+  func offset(of row: Row) -> Int {
+    var (offset, index) = position(of: row)
+    while index > 0 { (offset, index) = (offset + sums[index], index & (index - 1)) }
+    return offset
+  }
+
+  /// Notes that a departure has left, or that an arrival has come.
+  func mark(_ row: Row, isPresent: Bool) {
+    var index = position(of: row).entry + 1
+    while index < sums.count {
+      sums[index] += isPresent ? 1 : -1
+      index += index & -index
+    }
+  }
+}

@@ -1,0 +1,127 @@
+/// The index's entry for one Var, list or nested container. It is the journal that hears that member.
+package final class Member: Journal {
+  let anchor: WeakBox
+  /// The container and field that it belongs to. A Var that several containers share has others.
+  package let owner: Hop
+  private var otherOwners: [Hop] = []
+  /// A list of containers, or a child, has these as soon as it holds one. A list of values has them only
+  /// while a reader needs them, and only as of the last `EditLog.catchUp`.
+  package var rows: RowTable?
+  /// How many elements have each id.
+  private var idCounts: [AnyHashable: Int] = [:]
+  /// What the next change of a text is said to be.
+  private var expected: [TextSplice]?
+  /// The rows of the values that the next edit brings back.
+  var returningRows: [Int]?
+
+  init(of source: (any MemberSource)?, owner: Hop, in index: ModelIndex) {
+    (anchor, self.owner) = (index.anchor, owner)
+    guard let source else { return }
+    source.journals = source.journals.filter { !$0.hasEnded } + [self]
+    #if DEBUG
+      source.debugLabel.setPath { [weak self] in
+        self.map { ($0.index?.route(to: $0) ?? [$0.owner]).path } ?? ""
+      }
+    #endif
+  }
+
+  var index: ModelIndex? { anchor.object.map(knownObject) }
+  package var field: Field { owner.field }
+  package var owners: [Hop] { [owner] + otherOwners }
+
+  func add(_ owner: Hop) { otherOwners.append(owner) { $0.node.container == nil } }
+
+  func containsOwner(where test: (Hop) -> Bool) -> Bool {
+    test(owner) || otherOwners.contains(where: test)
+  }
+
+  package func count(of id: AnyHashable) -> Int { idCounts[id] ?? 0 }
+
+  /// Follows an edit of the containers that the member holds, given the nodes that depart and arrive.
+  func place(_ splice: Splice, _ old: [ModelNode], _ new: [ModelNode], in index: ModelIndex) {
+    for node in old {
+      if let place = node.parents.firstIndex(where: { $0 === self }) {
+        node.parents.remove(at: place)
+      }
+      if let id = node.id { idCounts[id] = count(of: id) > 1 ? count(of: id) - 1 : nil }
+    }
+    for node in new {
+      node.parents.removeAll { !$0.containsOwner { $0.node.container != nil } }
+      node.parents.append(self)
+      if node.parents.count > 1 { index.hasDoubles = true }
+      if let id = node.id { idCounts[id, default: 0] += 1 }
+    }
+    guard field.role != .nested else { return }
+    rows = rows ?? RowTable()
+    rows?.apply(splice, arriving: new.map(\.number))
+  }
+
+  private func rearrange(
+    _ splice: Splice, _ old: [Any], _ new: [Any], in index: ModelIndex, by author: AnyAuthor?
+  ) {
+    Reading.unheeded {
+      let old = index.nodes(for: old.map { $0 as! any VarContainer })
+      let new = index.nodes(for: new.map { $0 as! any VarContainer })
+      index.log.willRearrange(self, departing: old, arriving: new)
+      place(splice, old, new, in: index)
+      index.log.didRearrange(old + new, by: author)
+    }
+  }
+
+  // MARK: Hearing
+
+  package var hasEnded: Bool { index?.model == nil }
+
+  package func record<Value>(
+    _ update: Update<Value>, of variable: Variable<Value>, isQuiet: Bool, by author: AnyAuthor?
+  ) {
+    guard let index else { return }
+    let commit = index.log.currentCommit(of: index)
+    if field.role == .child {
+      let edit = ListEdit(fromChild: update.old, to: update.new)
+      rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
+    }
+    guard let commit else { return }
+    let record: VarRecord<Value> =
+      commit.openRecord(of: self).map(knownObject)
+      ?? commit.add(VarRecord(from: update.old, of: variable, self, in: index))
+    record.extend(to: update.new, isQuiet: isQuiet)
+    if field.role == .text && commit.needsParts {
+      record.splices += TextSplice.all(
+        from: update.old as! String, to: update.new as! String, expecting: expected)
+    }
+  }
+
+  package func record<Element>(
+    _ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool, by author: AnyAuthor?
+  ) {
+    guard let index else { return }
+    let commit = index.log.currentCommit(of: index)
+    if field.role == .elements {
+      rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
+    } else if commit?.needsParts != true {
+      rows = nil
+    }
+    guard let commit else { return }
+    let oldCount = list.storedElements.count - edit.new.count + edit.old.count
+    let record: ListRecord<Element> =
+      commit.openRecord(of: self).map(knownObject)
+      ?? commit.add(ListRecord(of: list, count: oldCount, self, in: index))
+    record.extend(by: edit, isQuiet: isQuiet)
+    record.leavesRepeatedIDs = field.role == .elements && idCounts.count != rows?.count
+  }
+
+  package func expect(_ splices: [TextSplice]?) { expected = splices }
+
+  package var isMerging: Bool {
+    guard field.role != .child, let log = index?.log else { return index == nil }
+    return !log.isHeard || field.role != .text && log.openRecord(of: self) != nil
+  }
+
+  package func willChangeInPlace() { index?.log.beginChangeInPlace(of: self) }
+
+  package func didChangeInPlace<Value>(to value: Value) {
+    guard let record = index?.log.endChangeInPlace(of: self) else { return }
+    (knownObject(record) as VarRecord<Value>).extend(to: value, isQuiet: false)
+  }
+}

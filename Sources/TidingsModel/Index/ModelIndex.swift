@@ -1,0 +1,185 @@
+/// Knows where each container of one model is, and hears all of its members, for any number of readers.
+///
+/// The readers hold it. It holds nothing of the model, and the model holds it only weakly, so either may
+/// die first, and on any thread.
+package final class ModelIndex {
+  package private(set) weak var model: (any VarContainer)?
+  package let log = EditLog()
+  package private(set) var root: ModelNode!
+  /// What the model's members hold in place of the index.
+  private(set) var anchor: WeakBox!
+  private let schemas = SchemaFinder(mindsSkipping: false)
+  private var nodes: [ObjectIdentifier: ModelNode] = [:]
+  private var lastNumber = 0
+  private var searchCount = 0
+  /// Whether any node has had two parents.
+  var hasDoubles = false
+
+  /// The index of `model`, which is made if it has none. It leaves out what can't be followed.
+  package static func of(_ model: any VarContainer) -> ModelIndex {
+    let members = firstSource(of: model)?.journals.lazy.compactMap { $0 as? Member }
+    return members?.compactMap(\.index).first { $0.model === model } ?? ModelIndex(of: model)
+  }
+
+  /// The same for a new reader, which needs to hear all of the model.
+  package static func of(_ model: any VarContainer, for reader: some LogReader) throws -> ModelIndex
+  {
+    try withoutTracking {
+      try SchemaFinder(mindsSkipping: true).walk(model, at: ModelPath())
+      let index = of(model)
+      index.log.add(reader)
+      reader.channel?.subject = WeakBox(model)
+      return index
+    }
+  }
+
+  /// Has the model hold the index from now on, for a writer that is no reader.
+  package func keepForLife() {
+    guard let source = model.flatMap({ Self.firstSource(of: $0) }),
+      !source.journals.contains(where: { ($0 as? Keeper)?.index === self })
+    else { return }
+    source.journals.append(Keeper(of: self))
+  }
+
+  private static func firstSource(of container: any VarContainer, at path: ModelPath = ModelPath())
+    -> (any MemberSource)?
+  {
+    guard let (schema, path) = try? SchemaFinder(mindsSkipping: false).enter(container, at: path)
+    else { return nil }
+    for field in schema.fields {
+      guard field.role == .nested else { return field.source(in: container) }
+      if let found = firstSource(of: field.containers(in: container)[0], at: path) { return found }
+    }
+    return nil
+  }
+
+  private init(of model: any VarContainer) {
+    self.model = model
+    anchor = WeakBox(self)
+    root = nodes(for: [model])[0]
+    noteSharing(in: root)
+  }
+
+  // MARK: Nodes
+
+  func makeNumber() -> Int {
+    lastNumber += 1
+    return lastNumber
+  }
+
+  /// Nil if the container has never been in the model.
+  package func node(of container: AnyObject) -> ModelNode? {
+    nodes[ObjectIdentifier(container)].flatMap { $0.container === container ? $0 : nil }
+  }
+
+  /// The nodes of `containers`. One that is new gets a node, and so does all that is inside it.
+  func nodes(for containers: [any VarContainer]) -> [ModelNode] {
+    var due: [(container: any VarContainer, node: ModelNode)] = []
+    func find(_ container: any VarContainer) -> ModelNode {
+      if let known = node(of: container) { return known }
+      var schema: Schema?
+      do { schema = try schemas.enter(container, at: ModelPath()).schema } catch { log.note(error) }
+      let node = ModelNode(of: container, number: makeNumber(), schema: schema)
+      nodes.add(node, for: ObjectIdentifier(container)) { $0.container == nil }
+      due.append((container, node))
+      return node
+    }
+    let found = containers.map(find)
+    while let (container, node) = due.popLast() {
+      for field in node.fields {
+        let owner = Hop(node: node, field: field)
+        let source = field.role == .nested ? nil : field.source(in: container)
+        if let shared = source.flatMap(member) {
+          shared.add(owner)
+          continue
+        }
+        let member = Member(of: source, owner: owner, in: self)
+        let inner = field.containers(in: container).map(find)
+        if !inner.isEmpty { member.place(Splice(inserting: inner.indices), [], inner, in: self) }
+      }
+    }
+    return found
+  }
+
+  package func member(of source: any MemberSource) -> Member? {
+    for case let member as Member in source.journals where member.anchor === anchor {
+      return member
+    }
+    return nil
+  }
+
+  /// Visits `node` and those inside it, each once, parents first. `visit` says whether to look inside.
+  package func forEach(in node: ModelNode, _ visit: (ModelNode) -> Bool) {
+    var (due, seen) = ([node], Set<Int>())
+    while let node = due.popLast() {
+      guard seen.insert(node.number).inserted, visit(node),
+        let container = node.container
+      else { continue }
+      for field in node.fields.reversed() where field.holdsContainers {
+        due += field.containers(in: container).reversed().compactMap(self.node)
+      }
+    }
+  }
+
+  /// Marks the nodes in and under `node` that are in two places of the model.
+  func noteSharing(in node: ModelNode) {
+    guard hasDoubles else { return }
+    forEach(in: node) { node in
+      if node.parents.count > 1 && node.parents.count(where: { route(to: $0) != nil }) > 1 {
+        node.wasShared = true
+      }
+      return true
+    }
+  }
+
+  // MARK: Routes
+
+  package func contains(_ node: ModelNode) -> Bool {
+    node === root || node.parents.contains { route(to: $0) != nil }
+  }
+
+  /// All nodes that `member` is inside, by their numbers. `parents` may stand in for the real ones.
+  func ancestors(of member: Member, parents: (ModelNode) -> [Member] = { $0.parents })
+    -> [Int: ModelNode]
+  {
+    var (found, due) = ([Int: ModelNode](), member.owners)
+    while let node = due.popLast()?.node {
+      if found.updateValue(node, forKey: node.number) == nil {
+        due += parents(node).flatMap(\.owners)
+      }
+    }
+    return found
+  }
+
+  /// A way from the root to `member`, or nil if it is not in the model. `parents` may stand in for the
+  /// real ones, to ask what would be.
+  func route(to member: Member, parents: (ModelNode) -> [Member] = { $0.parents }) -> [Hop]? {
+    searchCount += 1
+    var route: [Hop] = []
+    func search(_ member: Member, depth: Int) -> Bool {
+      member.containsOwner { owner in
+        let node = owner.node
+        guard node === root || exchange(&node.lastSearch, with: searchCount) != searchCount
+        else { return false }
+        if depth >= ModelPath.maximumDepth && node !== root {
+          log.note(ModelPath().error(ModelPath.tooDeep))
+          return false
+        }
+        guard node === root || parents(node).contains(where: { search($0, depth: depth + 1) })
+        else { return false }
+        route.append(owner)
+        return true
+      }
+    }
+    return search(member, depth: 0) ? route : nil
+  }
+}
+
+/// A journal that hears nothing, and holds an index.
+private final class Keeper: Journal {
+  let index: ModelIndex
+
+  init(of index: ModelIndex) { self.index = index }
+
+  var hasEnded: Bool { index.model == nil }
+}

@@ -1,0 +1,114 @@
+/// The edits that one author made for one reason, with nobody else's in between.
+package final class Commit {
+  package let author: AnyAuthor
+  package let reason: ChangeSet.Reason
+  /// For each reader, the moment of its channel. A commit is for those who observed before it began (D3).
+  let moments: [UInt64]
+  let needsParts: Bool
+  package private(set) var records: [Record] = []
+  /// The time of its last record. Times count the records of an action.
+  package private(set) var time: Int
+  /// How many records have been read as parts.
+  private var readCount = 0
+  /// The order of each list of containers before the first removal or move that is still unread.
+  private var orders: [ObjectIdentifier: RowTable.Snapshot] = [:]
+  private var keptPlaces: [Int: [(member: Member, offset: Int)]]?
+
+  init(after last: Commit?, of model: AnyObject, for readers: [any LogReader]) {
+    let (author, tag) = Transaction.current.credit
+    (self.author, reason, time) = (author ?? model, ChangeSet.Reason(tag), last?.time ?? 0)
+    moments = readers.map { $0.channel?.moment ?? 0 }
+    needsParts = readers.contains { $0.needs == .parts }
+  }
+
+  /// Whether an edit that is made now belongs to it.
+  func takesEdits(of model: AnyObject, for readers: [any LogReader]) -> Bool {
+    let (author, tag) = Transaction.current.credit
+    return self.author === author ?? model && reason == ChangeSet.Reason(tag)
+      && moments.elementsEqual(readers) { $0 == $1.channel?.moment ?? 0 }
+  }
+
+  var hasUnreadRecords: Bool { readCount < records.count }
+
+  func openRecord(of member: Member) -> Record? {
+    hasUnreadRecords && records.last?.member === member ? records.last : nil
+  }
+
+  func add<Kind: Record>(_ record: Kind) -> Kind {
+    time += 1
+    record.time = time
+    records.append(record)
+    return record
+  }
+
+  /// Sends a feed's message about this commit, once the action has ended.
+  package func send<Message>(
+    _ message: Message, on channel: Channel, at moment: UInt64, from other: AnyAuthor? = nil,
+    onDrop: @escaping () -> Void = {}
+  ) {
+    Transaction.current.sendSummary(
+      message, on: channel, from: other ?? author, tagged: reason.tag, sentAt: moment,
+      onDrop: onDrop)
+  }
+
+  // MARK: Parts
+
+  func keepOrder(of member: Member) {
+    guard needsParts, orders[ObjectIdentifier(member)] == nil else { return }
+    orders[ObjectIdentifier(member)] = member.rows?.snapshot
+  }
+
+  /// The unread records, as one for each member that has changed, with the rows of lists filled in.
+  func takeParts(stoppingAt unfinished: Record?, _ replay: Replay, in index: ModelIndex) -> [Record]
+  {
+    let unread = records[readCount...].prefix { $0 !== unfinished }
+    readCount += unread.count
+    let parts = Record.mergedByMember(unread).filter { record in
+      record.findRows(order: orders[ObjectIdentifier(record.member)], replay, in: index)
+    }
+    if !orders.isEmpty && !hasUnreadRecords { orders = [:] }
+    return parts
+  }
+
+  // MARK: Places
+
+  /// The members that held a node as the commit ended, with its offset in each. The node must be on the
+  /// way to one of the records.
+  package func places(of node: ModelNode) -> [(member: Member, offset: Int)] {
+    keptPlaces?[node.number] ?? node.parents.map { ($0, $0.rows?.offset(of: node.number) ?? 0) }
+  }
+
+  /// Call this before a later commit changes the index.
+  func keepPlaces() {
+    var (kept, due) = ([Int: [(member: Member, offset: Int)]](), records.flatMap(\.member.owners))
+    while let node = due.popLast()?.node {
+      guard kept[node.number] == nil else { continue }
+      kept[node.number] = places(of: node)
+      due += node.parents.flatMap(\.owners)
+    }
+    keptPlaces = kept
+  }
+}
+
+extension ChangeSet.Reason {
+  private static let all: [Self] = [.edit, .undo, .redo, .restore, .patch]
+
+  fileprivate init(_ tag: Origin.Tag) { self = Self.all[Int(tag.code)] }
+
+  /// What answers a restore or a patch is the model's own edit, so that it reaches the other side (M3).
+  fileprivate var tag: Origin.Tag {
+    var tag = Origin.Tag()
+    (tag.code, tag.isPrivate) = (
+      UInt8(Self.all.firstIndex(of: self)!), self == .restore || self == .patch
+    )
+    return tag
+  }
+}
+
+/// Runs `body` as a batch whose edits have this reason.
+package func withBatch(
+  as author: AnyAuthor?, for reason: ChangeSet.Reason, isolation: isolated (any Actor)?,
+  _ body: () -> Void
+) {
+  withBatch(as: author, tagged: reason.tag, isolation: isolation, body)
+}

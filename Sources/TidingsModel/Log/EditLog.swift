@@ -1,0 +1,168 @@
+// What happens when Ann runs `card.title.set("Sea", as: ann)` on a board with a feed, a patch feed and a history:
+//
+// 1. The Var stores "Sea", and tells its journal, which is the index's `Member` for that Var.
+// 2. The member asks the log for the current `Commit`. That begins an action, and a commit whose author is Ann and
+//    whose reason is `.edit`.
+// 3. The member adds a `Record` to the commit: the Var, its old and new value, and the route `cards[7].title`.
+// 4. The Var's handlers run. What they change adds records, or another commit if they name another author.
+// 5. When all have settled, the log catches up. It merges each member's records into one, and the history reads
+//    that as an `Edit`: `.set(old: "", new: "Sea")`. To undo, it will apply that edit's inverse.
+// 6. The action ends. The feed sends each commit as a `ChangeSet`, and the patch feed as a patch that tests the
+//    card's id and the old title, and replaces the title. The log is empty again.
+
+/// Something that the edits of a model go to. The log holds it weakly.
+package protocol LogReader: AnyObject {
+  /// A feed's channel. A feed needs no edits while nobody observes it.
+  var channel: Channel? { get }
+  var needs: EditLog.Needs { get }
+
+  /// Called for `.parts`, with one record for each member that has changed since the last call.
+  func read(_ records: [Record], of commit: Commit)
+  /// Called at once, when these containers have come, gone or moved.
+  func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?)
+  /// Called with each commit that is for this reader, and its channel's moment then. It must not edit the model.
+  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay)
+}
+
+extension LogReader {
+  package func read(_ records: [Record], of commit: Commit) {}
+  package func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?) {}
+}
+
+/// Gathers the edits of each action of one model, and hands them to its readers (M1, M2).
+package final class EditLog {
+  package enum Needs {
+    case nothing
+    case records
+    /// Records, and where their members were as each commit ended.
+    case places
+    /// Records as they are made, with the rows of lists and the splices of texts.
+    case parts
+  }
+
+  /// What the log holds while an action is under way, and no longer.
+  private final class Action {
+    let index: ModelIndex
+    let model: any VarContainer
+    var readers: [any LogReader]
+    var commits: [Commit] = []
+    /// How many commits `catchUp` is done with.
+    var caughtUp = 0
+    var departed: [ModelNode] = []
+    var arrived: [ModelNode] = []
+    /// The records of the Vars that are being changed in place, which have no new value yet.
+    var changing: [Record] = []
+    var fault: (any Error)?
+
+    init(of index: ModelIndex, _ model: any VarContainer, for readers: [any LogReader]) {
+      (self.index, self.model, self.readers) = (index, model, readers)
+    }
+  }
+
+  private var weakReaders: [() -> (any LogReader)?] = []
+  private var action: Action?
+  private var isCatchingUp = false
+
+  func add(_ reader: some LogReader) {
+    Origin.beginKeeping()
+    weakReaders.append({ [weak reader] in reader }, droppingWhenFull: { $0() == nil })
+    action?.readers.append(reader)
+  }
+
+  private var readers: [any LogReader] { action?.readers ?? weakReaders.compactMap { $0() } }
+
+  var isInAction: Bool { action != nil }
+
+  /// Whether an edit that is made now is recorded.
+  var isHeard: Bool {
+    action?.commits.isEmpty == false
+      || readers.contains { $0.needs != .nothing && $0.channel?.isObserved != false }
+  }
+
+  /// Notes why a part of the model can't be heard, to be reported when the action ends.
+  func note(_ fault: any Error) { if action?.fault == nil { action?.fault = fault } }
+
+  // MARK: Recording
+
+  /// The commit for an edit that is made now, or nil if nobody would read it.
+  func currentCommit(of index: ModelIndex) -> Commit? {
+    if action == nil, case let readers = readers, !readers.isEmpty, let model = index.model {
+      action = Action(of: index, model, for: readers)
+      Transaction.current.atEndOfAction(endAction)
+    }
+    guard let action, isHeard else { return nil }
+    if let open = openCommit { return open }
+    if action.readers.contains(where: { $0.needs == .places }) { action.commits.last?.keepPlaces() }
+    let commit = Commit(after: action.commits.last, of: action.model, for: action.readers)
+    action.commits.append(commit)
+    return commit
+  }
+
+  private var openCommit: Commit? {
+    guard let action, let last = action.commits.last else { return nil }
+    return last.takesEdits(of: action.model, for: action.readers) ? last : nil
+  }
+
+  /// The last record, if it is of `member` and an edit that is made now would merge with it.
+  func openRecord(of member: Member) -> Record? { openCommit?.openRecord(of: member) }
+
+  func beginChangeInPlace(of member: Member) {
+    guard let record = openRecord(of: member) else { return }
+    action?.changing.append(record)
+    record.letGoOfNewValue()
+  }
+
+  func endChangeInPlace(of member: Member) -> Record? {
+    action?.changing.last?.member === member ? action?.changing.removeLast() : nil
+  }
+
+  func willRearrange(_ member: Member, departing: [ModelNode], arriving: [ModelNode]) {
+    guard let action else { return }
+    for node in departing { node.formerParent = member }
+    action.departed += departing
+    action.arrived += arriving.filter { $0.formerParent == nil }
+    if !departing.isEmpty { action.commits.last?.keepOrder(of: member) }
+  }
+
+  func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?) {
+    for reader in action?.readers ?? [] { reader.didRearrange(nodes, by: author) }
+  }
+
+  // MARK: Reading
+
+  /// Hands the records so far to the readers that need parts. Later edits don't merge with them.
+  func catchUp() {
+    guard let action, !exchange(&isCatchingUp, with: true) else { return }
+    defer { isCatchingUp = false }
+    let replay = Replay(action.commits)
+    while action.caughtUp < action.commits.count {
+      let commit = action.commits[action.caughtUp]
+      if commit.needsParts {
+        let records = commit.takeParts(stoppingAt: action.changing.first, replay, in: action.index)
+        for reader in action.readers.prefix(commit.moments.count) {
+          reader.read(records, of: commit)
+        }
+        if commit.hasUnreadRecords { return }
+      }
+      guard commit !== action.commits.last else { return }
+      action.caughtUp += 1
+    }
+  }
+
+  private func endAction() {
+    guard let action else { return }
+    Reading.unheeded {
+      catchUp()
+      for node in action.arrived { action.index.noteSharing(in: node) }
+      self.action = nil
+      for node in action.departed { node.formerParent = nil }
+      let replay = Replay(action.commits)
+      for (number, reader) in action.readers.enumerated() {
+        let commits = action.commits.filter { number < $0.moments.count }
+        reader.actionDidEnd(commits.map { ($0, $0.moments[number]) }, replay)
+      }
+    }
+    guard let fault = action.fault else { return }
+    Diagnostics.report(.unsavable, "a part that was added to a model can't be heard. \(fault)")
+  }
+}

@@ -1,0 +1,119 @@
+/// A stored property that is a member of its container, and how it is treated.
+package final class Field {
+  package enum Role {
+    /// A Var, or a list of plain values.
+    case value, text, counter, values
+    /// A list of containers, a Var that holds one, or a container that is stored directly.
+    case elements, child, nested
+  }
+
+  /// What the type of a property says about it.
+  struct Access {
+    let role: Role
+    /// What a Var holds, or a list's array.
+    var valueType: Any.Type = Void.self
+    var elementType: Any.Type?
+    var source: ((AnyObject) -> any MemberSource)?
+    var containers: ((AnyObject) -> [any VarContainer])?
+
+    /// Nil if a value of `type` is no member. A cast of the value would see through an optional.
+    init?(to property: StoredProperty, holding type: Any.Type) {
+      guard
+        let access = (type as? any VariableStorage.Type)?.access(to: property)
+          ?? (type as? any ContainerList.Type)?.accessToElements(in: property)
+          ?? (type as? any AnyVarList.Type)?.access(to: property)
+          ?? (type as? any VarContainer.Type)?.access(to: property)
+      else { return nil }
+      self = access
+    }
+
+    fileprivate init(_ role: Role) { self.role = role }
+
+    /// The Var, list or container itself.
+    func object(in container: AnyObject) -> AnyObject {
+      source?(container) ?? containers!(container)[0]
+    }
+  }
+
+  /// Its position among the fields of its schema.
+  package let index: Int
+  let name: String
+  package private(set) var key: String
+  package private(set) var formerKeys: [String] = []
+  package private(set) var role: Role
+  /// The class of a list's elements or of a child, or the type of a list's values.
+  package private(set) var elementType: Any.Type?
+  package private(set) var kinds: Kinds?
+  package let codableType: (any Codable.Type)?
+  package let isOptional: Bool
+  private let access: Access
+
+  init(_ name: String, index: Int, _ access: Access, effects: [VarOption.Effect]) {
+    (self.name, key, self.index, self.access) = (name, name, index, access)
+    (role, elementType) = (access.role, access.elementType)
+    codableType = access.valueType as? any Codable.Type
+    isOptional = access.valueType is any AnyOptional.Type
+    for effect in effects {
+      switch effect {
+      case .key(let chosen, let formerly):
+        (key, formerKeys) = (chosen ?? key, formerKeys + formerly)
+      case .role(let chosen): role = chosen
+      case .kinds(let chosen): kinds = chosen
+      case .transient, .transientProperty: break
+      }
+    }
+    if role == .child { elementType = (access.valueType as? any AnyOptional.Type)?.wrappedType }
+  }
+
+  package var valueType: Any.Type { access.valueType }
+
+  package var holdsContainers: Bool { role == .elements || role == .child || role == .nested }
+
+  /// The Var or list. A nested container has none.
+  package func source(in container: AnyObject) -> any MemberSource { access.source!(container) }
+
+  /// The containers that the member holds directly, in a read that nothing follows.
+  package func containers(in container: AnyObject) -> [any VarContainer] {
+    guard role == .child else { return access.containers?(container) ?? [] }
+    return (source(in: container).anyValue as? any VarContainer).map { [$0] } ?? []
+  }
+}
+
+extension VariableStorage {
+  fileprivate static func access(to property: StoredProperty) -> Field.Access {
+    var (access, read) = (Field.Access(.value), property.reader(as: Self.self))
+    (access.valueType, access.source) = (Value.self, { [read] in read($0).variable })
+    return access
+  }
+}
+
+extension AnyVarList {
+  fileprivate static func access(to property: StoredProperty, role: Field.Role = .values)
+    -> Field.Access
+  {
+    var (access, read) = (Field.Access(role), property.reader(as: Self.self))
+    (access.valueType, access.elementType) = ([Element].self, Element.self)
+    access.source = { [read] in read($0) }
+    return access
+  }
+}
+
+extension VarContainer {
+  fileprivate static func access(to property: StoredProperty) -> Field.Access {
+    var (access, read) = (Field.Access(.nested), property.reader(as: Self.self))
+    access.containers = { [read] in [read($0)] }
+    return access
+  }
+}
+
+private protocol ContainerList {
+  static func accessToElements(in property: StoredProperty) -> Field.Access
+}
+
+extension VarList: ContainerList where Element: IdentifiedContainer {
+  fileprivate static func accessToElements(in property: StoredProperty) -> Field.Access {
+    var (access, read) = (access(to: property, role: .elements), property.reader(as: VarList.self))
+    access.containers = { [read] in read($0).storedElements.map { $0 } }
+    return access
+  }
+}

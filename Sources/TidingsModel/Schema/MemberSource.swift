@@ -1,0 +1,94 @@
+/// A Var or a list, for code that doesn't know the type of its content.
+package protocol MemberSource: Journalled {
+  /// The `Variable` that holds the value, or the list's array.
+  var storageVariable: AnyObject { get }
+  /// That value, in a read that nothing follows.
+  var anyValue: Any { get }
+
+  func setAny(_ value: Any)
+  /// Has the closure that is running follow it.
+  func noteRead()
+}
+
+extension Variable: MemberSource {
+  package var storageVariable: AnyObject { self }
+  package var anyValue: Any { storedValue }
+
+  package func setAny(_ value: Any) { set(value as! Value) }
+}
+
+/// A list of any type. See `VarList` for `commit` and `prepare`.
+package protocol AnyVarList: MemberSource {
+  associatedtype Element
+
+  /// A view of `array`, which the list holds or has held.
+  func elements(in array: Any) -> (count: Int, at: (Int) -> Any)
+  func commitAny(_ plan: () -> (splice: Splice, new: [Any?]))
+  func prepareAny(_ splice: Splice) -> (_ new: [Any?]) -> Void
+  /// What tells an element from others: its id, else its object, else its value.
+  func identity(of element: Any) -> AnyHashable?
+}
+
+extension VarList: AnyVarList {
+  package var storageVariable: AnyObject { variable }
+  package var anyValue: Any { storedElements }
+
+  package func setAny(_ value: Any) { set(value as! [Element]) }
+  package func noteRead() { variable.noteRead() }
+
+  package func elements(in array: Any) -> (count: Int, at: (Int) -> Any) {
+    let array = array as! [Element]
+    return (array.count, { array[$0] })
+  }
+
+  package func commitAny(_ plan: () -> (splice: Splice, new: [Any?])) {
+    commit {
+      let (splice, new) = plan()
+      return (splice, typed(new))
+    }
+  }
+
+  package func prepareAny(_ splice: Splice) -> ([Any?]) -> Void {
+    { [edit = prepare(splice)] in edit(self.typed($0)) }
+  }
+
+  private func typed(_ elements: [Any?]) -> [Element?] {
+    elements.map { $0.map { $0 as! Element } }
+  }
+
+  package func identity(of element: Any) -> AnyHashable? {
+    let element = element as! Element
+    return comparer.identity.hash(element).map {
+      Identity(element: element, hash: $0, by: comparer)
+    }
+  }
+
+  private struct Identity: Hashable {
+    let element: Element
+    let hash: Int
+    let by: Comparer<Element>
+
+    func hash(into hasher: inout Hasher) { hasher.combine(hash) }
+
+    static func == (lhs: Self, rhs: Self) -> Bool {
+      lhs.by.identity.isShared(lhs.element, rhs.element)
+    }
+  }
+}
+
+package protocol AnyOptional {
+  static var wrappedType: Any.Type { get }
+  var isNil: Bool { get }
+}
+
+extension Optional: AnyOptional {
+  package static var wrappedType: Any.Type { Wrapped.self }
+  package var isNil: Bool { self == nil }
+}
+
+/// A nil that can be cast to any optional type.
+package var anyNil: Any { Optional<Any>.none as Any }
+
+extension IdentifiedContainer {
+  package var anyID: AnyHashable { id }
+}
