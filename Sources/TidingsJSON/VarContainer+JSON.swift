@@ -18,10 +18,8 @@ extension VarContainer {
   /// - Returns: UTF-8 JSON.
   /// - Throws: A `VarContainerError` that names the property that can't be saved.
   public func jsonData(encoder: JSONEncoder = JSONEncoder()) throws -> Data {
-    let (json, format) = (
-      try Coder(encoder: encoder, mindsSkipping: true).save(self, at: ModelPath()),
-      encoder.outputFormatting
-    )
+    let json = try Coder(encoder: encoder, mindsSkipping: true).save(self, in: nil, at: ModelPath())
+    let format = encoder.outputFormatting
     let text = json.text(
       isPretty: format.contains(.prettyPrinted),
       escapesSlashes: !format.contains(.withoutEscapingSlashes))
@@ -44,14 +42,13 @@ extension VarContainer {
     fromJSON data: Data, as author: AnyAuthor? = nil, decoder: JSONDecoder = JSONDecoder(),
     isolation: isolated (any Actor)? = #isolation
   ) throws -> RestoreReport {
-    let (plan, path) = (
-      RestorePlan(Coder(decoder: decoder, mindsSkipping: false), isPatch: false), ModelPath()
-    )
-    try withoutTracking {
-      let members = try plan.members(of: JSON(document: data, for: decoder), at: path)
-      try plan.fill { try plan.read(self, in: nil, from: members, at: path) }
-      // A cycle is refused wherever it is, and reading has followed only what stays in its place.
-      if plan.pool.hasReleased { try plan.check(self, at: path) }
+    let coder = Coder(decoder: decoder, mindsSkipping: false)
+    let plan = try withoutTracking {
+      try RestorePlan(for: self, coder, isPatch: false) { plan in
+        try plan.readModel(from: JSON(document: data, for: decoder))
+        // A cycle is refused wherever it is, and reading has followed only what stays in its place.
+        if plan.pool.hasReleased { try plan.check(self, at: ModelPath()) }
+      }
     }
     withBatch(as: author, for: .restore, isolation: isolation, plan.apply)
     return plan.report

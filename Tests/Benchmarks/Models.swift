@@ -22,31 +22,29 @@ func benchmarkSaving() async {
     let data = try! board.jsonData()
     let plain = try! JSONDecoder().decode(PlainBoard.self, from: data)
     precondition(try! encoder.encode(plain) == data)
+    let indexed = ModelBoard(size: size)
+    let history = try! UndoHistory(indexed)
     let work: [Work] = [
       { _ in sink.pointee &+= try! encoder.encode(plain).count },
       { _ in sink.pointee &+= try! JSONDecoder().decode(PlainBoard.self, from: data).cards.count },
       { _ in sink.pointee &+= try! board.jsonData().count },
       { _ in try! board.restore(fromJSON: data) },
       { _ in try! ModelBoard(size: 0).restore(fromJSON: data) },
-      { _ in
-        for card in board.cards.value {
-          for child in Mirror(reflecting: card).children {
-            sink.pointee &+= child.label!.utf8.count
-          }
-        }
-      },
+      { _ in sink.pointee &+= try! indexed.jsonData().count },
+      { _ in try! indexed.restore(fromJSON: data) },
     ]
     let times = await measure(work.map { ($0, 1) }, rounds: 9)
     row("JSON of \(size) cards", "Tidings", "plain structs", "ratio")
     let rows = [
       ("save", 2, 0), ("restore into the same cards", 3, 1), ("restore into none", 4, 1),
-      ("Mirror alone, beside a save", 5, 0),
+      ("save, with an index", 5, 0), ("restore, with an index", 6, 1),
     ]
     for (name, ours, base) in rows {
       row(
         name, milliseconds(times[ours]), milliseconds(times[base]),
         ratio(times[ours], to: times[base]))
     }
+    extendLifetime(history)
     print()
   }
 }
@@ -84,13 +82,19 @@ func benchmarkPatches() async {
       "move a card": { cards.move(from: pair.anyOffset, to: pair.anyOffset) },
       "remove a card": { cards.remove(at: pair.anyOffset) },
     ]
-    let save: Work = { _ in sink.pointee &+= try! pair.board.jsonData().count }
+    let (encoder, decoder) = (JSONEncoder(), JSONDecoder())
+    let card = try! decoder.decode(PlainBoard.Card.self, from: cards[size - 1].jsonData())
+    let plain: Work = {
+      for _ in 0..<$0 {
+        sink.pointee &+= try! decoder.decode(PlainBoard.Card.self, from: encoder.encode(card)).id
+      }
+    }
     let contenders = edits.map { _, edit -> (Work, Int) in ({ for _ in 0..<$0 { edit() } }, 200) }
-    let times = await measure([(save, 1)] + contenders, rounds: 9)
+    let times = await measure([(plain, 200)] + contenders)
     precondition(try! pair.board.jsonData() == pair.replica.jsonData())
-    row("An edit, patch and replica, \(size) cards", "time", "full save", "share")
+    row("An edit, patch and replica, \(size) cards", "time", "plain card", "ratio")
     for (edit, cost) in zip(edits, times.dropFirst()) {
-      row(edit.key, time(cost), milliseconds(times[0]), "1/\(Int(times[0] / cost))")
+      row(edit.key, time(cost), time(times[0]), ratio(cost, to: times[0]))
     }
     print()
   }
@@ -124,11 +128,46 @@ func benchmarkFeeds() async {
     let pair = Pair(size: size)
     return { pair.board.cards <- pair.board.cards.value.shuffled() }
   }
-  let board = ModelBoard(size: 50_000)
-  let before = heap_bytes_in_use()
-  let feed = try! ChangeFeed(board)
-  row("a feed, for a card of five members", "\((heap_bytes_in_use() - before) / 50_000) B")
-  withExtendedLifetime((board, feed)) {}
+}
+
+func benchmarkReaders() async {
+  row("Heap for each card", "a ChangeFeed", "a PatchFeed", "an UndoHistory", "a ModelTree")
+  for size in [5_000, 50_000] {
+    let board = ModelBoard(size: size)
+    let makers: [() throws -> AnyObject] = [
+      { try ChangeFeed(board) }, { try PatchFeed(board) }, { try UndoHistory(board) },
+      { try ModelTree(board) },
+    ]
+    let readers = makers.map { make in
+      let before = Int(heap_bytes_in_use())
+      return (reader: try! make(), bytes: "\((Int(heap_bytes_in_use()) - before) / size) B")
+    }
+    row(
+      "\(size) cards, each in addition", readers[0].bytes, readers[1].bytes, readers[2].bytes,
+      readers[3].bytes)
+    extendLifetime((board, readers))
+  }
+}
+
+func benchmarkTree() async {
+  row("A ModelTree, 1,000 times", "5,000", "50,000", "ratio")
+  let operations: KeyValuePairs<String, (ModelTree, ModelBoard, ModelCard) -> Void> = [
+    "lookup by id": { tree, _, card in
+      precondition(tree.element(ModelCard.self, id: card.id) === card)
+    },
+    "parent(of:)": { tree, board, card in precondition(tree.parent(of: card) === board) },
+    "move, and read all": { tree, board, card in
+      try! tree.move(card, to: board.cards, at: (card.id + sink.pointee & 0xFFFF) % 5_000)
+      sink.pointee &+= tree.all(ModelCard.self).count + 1
+    },
+  ]
+  for (name, operation) in operations {
+    await compare(name, sizes: [5_000, 50_000]) { size in
+      let board = ModelBoard(size: size)
+      let (tree, cards) = (try! ModelTree(board), (0..<1000).map { board.cards[$0 * 7919 % size] })
+      return { for card in cards { operation(tree, board, card) } }
+    }
+  }
 }
 
 /// A set that names its author notes that author for feeds, from the time the process has made one.

@@ -7,11 +7,13 @@
 package struct Origin: Equatable {
   /// What another module has attached to a batch. The transaction only carries it.
   package struct Tag: Equatable {
-    package var code: UInt8 = 0
+    package let code: UInt8
     /// Whether the tag and the author hold only for the batch's own code, and not for its handlers.
-    package var isPrivate = false
+    let isPrivate: Bool
 
-    package init() {}
+    package init(_ code: UInt8 = 0, isPrivate: Bool = false) {
+      (self.code, self.isPrivate) = (code, isPrivate)
+    }
   }
 
   fileprivate var author: Borrowed<AnyAuthor>?

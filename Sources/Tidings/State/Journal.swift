@@ -49,7 +49,7 @@ package protocol Journalled: AnyObject {
 
 extension Variable: Journalled {
   package var journals: [any Journal] {
-    get { existingLinks?.journals ?? [] }
+    get { storage.tag.links.map { knownObject($0) as UntypedLinks }?.journals ?? [] }
     set {
       let links = links
       let old = exchange(&links.journals, with: newValue)
@@ -61,9 +61,11 @@ extension Variable: Journalled {
   /// Calls `write` with each journal that has not ended.
   @inline(__always)
   func withJournals(_ write: (any Journal) -> Void) {
-    guard let all = existingLinks?.journals else { return }
+    guard let links = storage.tag.links else { return }
     var hasEnded = false
-    for journal in all { if journal.hasEnded { hasEnded = true } else { write(journal) } }
+    for journal in (knownObject(links) as UntypedLinks).journals {
+      if journal.hasEnded { hasEnded = true } else { write(journal) }
+    }
     if hasEnded { journals = journals.filter { !$0.hasEnded } }
   }
 
@@ -85,6 +87,7 @@ extension Variable: Journalled {
   func writeJournalsInPlace() { withJournals { $0.didChangeInPlace(to: storage.value) } }
 
   /// The value, in a read that nothing follows.
+  @inlinable
   package var storedValue: Value { withExtendedLifetime(self) { storage.value } }
 
   /// Whether the Var's `==`, or its `isEqual:`, takes the two for no change.

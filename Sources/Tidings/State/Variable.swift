@@ -152,7 +152,7 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
       #if DEBUG
         labelNode()
       #endif
-    case .untracked: if _slowPath(hasLinks) { mirrorRead() }
+    case .untracked: if _slowPath(hasLinks) { mirrorRead(through: storage.tag.links) }
     }
   }
 }

@@ -6,11 +6,27 @@ package protocol VariableMirror: AnyObject {
   func didChange()
 }
 
+/// The links that don't depend on the value's type. Looking that type up would cost more than using them.
+class UntypedLinks {
+  final var mirror: (any VariableMirror)?
+  final var journals: [any Journal] = []
+}
+
+@usableFromInline
+func mirrorRead(through links: AnyObject?) {
+  guard let mirror = links.map({ knownObject($0) as UntypedLinks })?.mirror, Reading.running == nil
+  else { return }
+  mirror.didRead()
+}
+
+@usableFromInline
+func mirrorChange(through links: AnyObject?) {
+  links.map { knownObject($0) as UntypedLinks }?.mirror?.didChange()
+}
+
 /// What few Vars have, kept apart so that the others pay for none of it.
-final class VariableLinks<Value> {
+final class VariableLinks<Value>: UntypedLinks {
   var willChange: Messenger<Update<Value>>?
-  var mirror: (any VariableMirror)?
-  var journals: [any Journal] = []
   /// The other ends of its bindings. Only the surviving side reads one, so a Var can die on any thread.
   var partners: [ConfinedWeak<Variable<Value>>] = []
   /// The last search of a bound group that reached this Var.
@@ -40,15 +56,18 @@ extension Variable {
   package func mirror(to mirror: any VariableMirror) { links.mirror = mirror }
 
   @usableFromInline
-  func mirrorRead() { if Reading.running == nil { existingLinks?.mirror?.didRead() } }
-
-  @usableFromInline
-  func mirrorChange() { existingLinks?.mirror?.didChange() }
-
-  @usableFromInline
+  @_specialize(where Value == String)
+  @_specialize(where Value == Int)
+  @_specialize(where Value == Bool)
   func announceAndSet(_ newValue: Value, as explicitAuthor: AnyAuthor?) {
     let author = Transaction.current.author(explicitAuthor, default: self).object
     var isBound: Bool { existingLinks?.partners.isEmpty == false }
+    if let links = existingLinks, links.partners.isEmpty, links.willChange == nil,
+      links.mirror == nil,
+      node?.hasEarlyListeners != true
+    {
+      return commit(Update(exchange(&storage.value, with: newValue), newValue), as: author)
+    }
     if isBound {
       let group = boundGroup
       var isAnnounced = false

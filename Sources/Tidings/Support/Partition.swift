@@ -1,5 +1,5 @@
 /// The first number of `range` that is not before the point sought, or the range's end.
-@inline(__always)
+@inlinable @inline(__always)
 package func partition(_ range: Range<Int>, isBefore: (Int) -> Bool) -> Int {
   var (low, high) = (range.lowerBound, range.upperBound)
   while low < high {

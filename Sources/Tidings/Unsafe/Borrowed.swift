@@ -67,7 +67,7 @@ func identifier<Value>(ofObject value: Value) -> ObjectIdentifier {
 }
 
 /// `object` as the class that the caller knows it to be. Debug builds check that.
-@_transparent
+@inlinable @_transparent
 package func knownObject<Object: AnyObject>(_ object: AnyObject) -> Object {
   unsafeDowncast(object, to: Object.self)
 }

@@ -55,17 +55,17 @@ final class Coder {
   /// The key of `schema` that one which has been read stands for. Snake case doesn't lead back to every name:
   /// `userID` is written as `user_id`, and read as `userId`.
   func key(forRead key: String, in schema: Schema) -> String {
-    guard case .convertFromSnakeCase = keyDecoding, schema.fieldsByKey[key] == nil else {
+    guard case .convertFromSnakeCase = keyDecoding, schema.field(for: key) == nil else {
       return key
     }
-    return schema.fieldsByKey.keys.filter { camelCase(snakeCase($0)) == key }.min() ?? key
+    return schema.fields.flatMap(\.keys).first { camelCase(snakeCase($0)) == key } ?? key
   }
 
   /// The field that the encoder writes as `key`, now or formerly.
   func field(writtenAs key: String, in schema: Schema, at path: ModelPath) -> Field? {
-    if case .useDefaultKeys = keyEncoding { return schema.fieldsByKey[key] }
+    if case .useDefaultKeys = keyEncoding { return schema.field(for: key) }
     return schema.fields.first {
-      ([$0.key] + $0.formerKeys).contains { written($0, in: path) == key }
+      $0.keys.contains { written($0, in: path) == key }
     }
   }
 

@@ -1,93 +1,109 @@
 import Foundation
 
-/// A type that JSON coders treat by themselves, and not through its `Codable` methods.
-///
-/// Unless it says otherwise, the user's own coder does that, and so applies its strategies.
-protocol Primitive: Codable {
-  func json(_ coder: Coder, at path: () -> ModelPath) throws -> JSON
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws
+/// A type that JSON coders treat by themselves, and not through its `Codable` methods. Where one of these gives
+/// nil, the user's own coder is asked, and so applies its strategies.
+private protocol Primitive: Codable {
+  func json(_ coder: Coder) -> JSON?
+  static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> Self?
+}
+
+extension Coder {
+  /// Nil unless `value` is a primitive.
+  func encodePrimitive<Value: Encodable>(_ value: Value, at path: () -> ModelPath) throws -> JSON? {
+    // The commonest types are spared the casts.
+    if Value.self == String.self { return .string(unsafeBitCast(value, to: String.self)) }
+    if Value.self == Int.self { return JSON(unsafeBitCast(value, to: Int.self)) }
+    if Value.self == Bool.self { return .bool(unsafeBitCast(value, to: Bool.self)) }
+    guard Value.self is any Primitive.Type else { return nil }
+    if let json = (value as! any Primitive).json(self) { return json }
+    // A custom strategy gets an encoder of ours, so that it sees where the value is.
+    if let date = value as? Date, case .custom(let encode) = encoder.dateEncodingStrategy {
+      return try ValueEncoder.run(self, at: path()) { try encode(date, $0) }
+    } else if let data = value as? Data, case .custom(let encode) = encoder.dataEncodingStrategy {
+      return try ValueEncoder.run(self, at: path()) { try encode(data, $0) }
+    }
+    // The oldest systems code no bare number or string.
+    guard let text = try? encoder.encode([value]) else {
+      throw path().error("JSON can't hold \("\(value)".shortened).")
+    }
+    let json = try JSON(parsing: Array(text), depthLimit: .max)[.offset(0)]!
+    return json.isArray ? .array(Array(json.children)) : json
+  }
+
+  /// Nil unless `Value` is a primitive.
+  func decodePrimitive<Value: Decodable>(
+    _ type: Value.Type, from json: JSON, at path: () -> ModelPath
+  ) throws -> Value? {
+    if type == String.self, let text = json.string { return unsafeBitCast(text, to: type) }
+    if type == Int.self, let number = json.integer { return unsafeBitCast(number, to: type) }
+    guard let primitive = type as? any Primitive.Type else { return nil }
+    do {
+      if let value = try primitive.read(json, self) { return (value as! Value) }
+    } catch {
+      throw DecodingError.corrupt(error.reason, at: path())
+    }
+    if type == Date.self, case .custom(let decode) = decoder.dateDecodingStrategy {
+      return try decode(ValueDecoder(json, self, at: path())) as? Value
+    } else if type == Data.self, case .custom(let decode) = decoder.dataDecodingStrategy {
+      return try decode(ValueDecoder(json, self, at: path())) as? Value
+    }
+    do {
+      // Only data can be an array, and a vast one must not be parsed for nothing.
+      if type == Data.self || !json.isArray && !json.isObject && (type != String.self) {
+        return try decoder.decode([Value].self, from: Data(JSON.array([json]).text()))[0]
+      }
+    } catch DecodingError.typeMismatch, DecodingError.valueNotFound {
+    } catch {
+      throw DecodingError.corrupt(
+        "The decoder can't read \(json.excerpt) as a \(type).", at: path())
+    }
+    throw json.mismatch(type, "\(type)", at: path())
+  }
 }
 
 extension Primitive {
-  func json(_ coder: Coder, at path: () -> ModelPath) throws -> JSON {
-    try delegate(to: coder, at: path)
-  }
-
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    self = try Self.delegate(json, to: coder, at: path)
-  }
-
-  // The oldest systems code no bare number or string, so these two use an array.
-
-  fileprivate func delegate(to coder: Coder, at path: () -> ModelPath) throws -> JSON {
-    do {
-      return try JSON(parsing: Array(coder.encoder.encode([self])), depthLimit: .max)[.offset(0)]!
-        .parsed
-    } catch {
-      let reason = "JSON can't hold \("\(self)".shortened)."
-      throw EncodingError.invalidValue(
-        self, .init(codingPath: path().keys, debugDescription: reason, underlyingError: error))
-    }
-  }
-
-  fileprivate static func delegate(_ json: JSON, to coder: Coder, at path: () -> ModelPath) throws
-    -> Self
-  {
-    do {
-      return try coder.decoder.decode([Self].self, from: Data(JSON.array([json]).text()))[0]
-    } catch DecodingError.typeMismatch, DecodingError.valueNotFound {
-      throw json.mismatch(Self.self, "\(Self.self)", at: path())
-    } catch {
-      let reason = "The decoder can't read \(json.excerpt) as a \(Self.self)."
-      throw DecodingError.dataCorrupted(
-        .init(codingPath: path().keys, debugDescription: reason, underlyingError: error))
-    }
-  }
-
-  fileprivate static func misfit(_ number: String, at path: () -> ModelPath) -> DecodingError {
-    .corrupt("The number \(number.shortened) doesn't fit its type.", at: path())
-  }
+  func json(_ coder: Coder) -> JSON? { nil }
+  static func read(_ json: JSON, _ coder: Coder) -> Self? { nil }
 }
 
-extension JSON {
-  fileprivate var parsed: JSON { isArray ? .array(Array(children)) : self }
-}
-
+extension String: Primitive {}
 extension URL: Primitive {}
 extension Decimal: Primitive {}
-
-extension String: Primitive {
-  func json(_ coder: Coder, at path: () -> ModelPath) -> JSON { .string(self) }
-
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    guard case .string(let text) = json else {
-      throw json.mismatch(Self.self, "String", at: path())
-    }
-    self = text
-  }
-}
+extension Data: Primitive {}
 
 extension Bool: Primitive {
-  func json(_ coder: Coder, at path: () -> ModelPath) -> JSON { .bool(self) }
-
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    guard case .bool(let isTrue) = json else { throw json.mismatch(Self.self, "Bool", at: path()) }
-    self = isTrue
+  fileprivate static func read(_ json: JSON, _ coder: Coder) -> Bool? {
+    if case .bool(let isTrue) = json { isTrue } else { nil }
   }
 }
 
 extension Primitive where Self: FixedWidthInteger {
-  func json(_ coder: Coder, at path: () -> ModelPath) -> JSON { .number(description) }
+  func json(_ coder: Coder) -> JSON? { .number(description) }
 
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    guard case .number(let text) = json else {
-      throw json.mismatch(Self.self, "\(Self.self)", at: path())
-    }
-    guard let number = Self(text) ?? ExactNumber(text).integerText.flatMap({ Self($0) }) else {
-      throw Self.misfit(text, at: path)
-    }
-    self = number
+  static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> Self? {
+    guard case .number(let text) = json else { return nil }
+    if let number = Self(text) ?? Self(ExactNumber(text).integerText ?? "") { return number }
+    throw misfit(text)
   }
+}
+
+extension Primitive where Self: BinaryFloatingPoint & LosslessStringConvertible {
+  func json(_ coder: Coder) -> JSON? {
+    let text = description
+    return isFinite ? .number(text.hasSuffix(".0") ? String(text.dropLast(2)) : text) : nil
+  }
+
+  static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> Self? {
+    guard case .number(let text) = json else { return nil }
+    if let number = Self(text), number.isFinite, number != 0 || ExactNumber(text).isZero {
+      return number
+    }
+    throw misfit(text)
+  }
+}
+
+private func misfit(_ number: String) -> Refusal {
+  Refusal("The number \(number.shortened) doesn't fit its type.")
 }
 
 extension Int: Primitive {}
@@ -100,6 +116,8 @@ extension UInt8: Primitive {}
 extension UInt16: Primitive {}
 extension UInt32: Primitive {}
 extension UInt64: Primitive {}
+extension Double: Primitive {}
+extension Float: Primitive {}
 
 @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
 extension Int128: Primitive {}
@@ -107,67 +125,18 @@ extension Int128: Primitive {}
 @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
 extension UInt128: Primitive {}
 
-extension Primitive where Self: BinaryFloatingPoint & LosslessStringConvertible {
-  func json(_ coder: Coder, at path: () -> ModelPath) throws -> JSON {
-    guard isFinite else { return try delegate(to: coder, at: path) }
-    let text = description
-    return .number(text.hasSuffix(".0") ? String(text.dropLast(2)) : text)
-  }
-
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    guard case .number(let text) = json else {
-      self = try Self.delegate(json, to: coder, at: path)
-      return
-    }
-    guard let number = Self(text), number.isFinite, number != 0 || ExactNumber(text).isZero else {
-      throw Self.misfit(text, at: path)
-    }
-    self = number
-  }
-}
-
-extension Double: Primitive {}
-extension Float: Primitive {}
-
-// A custom strategy gets a coder of ours, so that it sees where the value is.
-
-extension Data: Primitive {
-  func json(_ coder: Coder, at path: () -> ModelPath) throws -> JSON {
-    guard case .custom(let encode) = coder.encoder.dataEncodingStrategy else {
-      return try delegate(to: coder, at: path)
-    }
-    return try ValueEncoder.run(coder, at: path()) { try encode(self, $0) }
-  }
-
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    if case .custom(let decode) = coder.decoder.dataDecodingStrategy {
-      self = try decode(ValueDecoder(json, coder, at: path()))
-    } else {
-      self = try Self.delegate(json, to: coder, at: path)
-    }
-  }
-}
-
 extension Date: Primitive {
-  func json(_ coder: Coder, at path: () -> ModelPath) throws -> JSON {
-    switch coder.encoder.dateEncodingStrategy {
-    case .deferredToDate: try timeIntervalSinceReferenceDate.json(coder, at: path)
-    case .custom(let encode): try ValueEncoder.run(coder, at: path()) { try encode(self, $0) }
-    default: try delegate(to: coder, at: path)
-    }
+  fileprivate func json(_ coder: Coder) -> JSON? {
+    guard case .deferredToDate = coder.encoder.dateEncodingStrategy else { return nil }
+    return timeIntervalSinceReferenceDate.json(coder)
   }
 
-  init(_ json: JSON, _ coder: Coder, at path: () -> ModelPath) throws {
-    switch (coder.decoder.dateDecodingStrategy, json) {
-    case (.deferredToDate, .number):
-      self.init(timeIntervalSinceReferenceDate: try Double(json, coder, at: path))
-    case (.deferredToDate, .string(let text)):
-      guard let date = Date(iso8601: text) else {
-        throw DecodingError.corrupt("\(json.excerpt) is no date in ISO 8601 form.", at: path())
-      }
-      self = date
-    case (.custom(let decode), _): self = try decode(ValueDecoder(json, coder, at: path()))
-    default: self = try Self.delegate(json, to: coder, at: path)
+  fileprivate static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> Date? {
+    guard case .deferredToDate = coder.decoder.dateDecodingStrategy else { return nil }
+    guard let text = json.string else {
+      return try Double.read(json, coder).map(Date.init(timeIntervalSinceReferenceDate:))
     }
+    if let date = Date(iso8601: text) { return date }
+    throw Refusal("\(json.excerpt) is no date in ISO 8601 form.")
   }
 }

@@ -1,16 +1,4 @@
 extension Coder {
-  /// Nil unless `Value` is a primitive, which needs no decoder.
-  func decodePrimitive<Value>(_ type: Value.Type, from json: JSON, at path: () -> ModelPath) throws
-    -> Value?
-  {
-    // The commonest types are spared the cast.
-    if type == String.self { return unsafeBitCast(try String(json, self, at: path), to: type) }
-    if type == Int.self { return unsafeBitCast(try Int(json, self, at: path), to: type) }
-    if type == Bool.self { return unsafeBitCast(try Bool(json, self, at: path), to: type) }
-    guard let primitive = type as? any Primitive.Type else { return nil }
-    return .some(try primitive.init(json, self, at: path) as! Value)
-  }
-
   /// Decodes a value, and gives the keys inside it that are lost by that (J8). `isVar` allows a wrapper (J2).
   func decode<Value: Codable>(
     _ type: Value.Type, from json: JSON, isVar: Bool = false, at path: @autoclosure () -> ModelPath
@@ -128,26 +116,16 @@ final class ValueDecoder: KeyCountingDecoder, SingleValueDecodingContainer {
 
   private struct ObjectContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
     private let decoder: ValueDecoder
-    private let members: [JSON.Member]
-    /// Searching a few keys is quicker than hashing them.
-    private let indices: [String: Int]?
+    private let keyed: KeyedList<JSON>
 
-    init(_ decoder: ValueDecoder) {
-      (self.decoder, members) = (decoder, decoder.members)
-      indices =
-        members.count < 16
-        ? nil : Dictionary(members.enumerated().map { ($1.key, $0) }) { a, _ in a }
-    }
+    init(_ decoder: ValueDecoder) { (self.decoder, keyed) = (decoder, KeyedList(decoder.members)) }
 
+    private var members: [JSON.Member] { keyed.all }
     var codingPath: [any CodingKey] { decoder.codingPath }
     var allKeys: [Key] { members.compactMap { Key(stringValue: $0.key) } }
 
-    private func index(of key: String) -> Int? {
-      if let indices { indices[key] } else { members.firstIndex { $0.key == key } }
-    }
-
     private func read(_ key: some CodingKey) throws -> Int {
-      guard let index = index(of: key.stringValue) else {
+      guard let index = keyed.index(of: key.stringValue) else {
         throw DecodingError.keyNotFound(
           key, .init(codingPath: codingPath, debugDescription: "The key is missing."))
       }
@@ -160,7 +138,7 @@ final class ValueDecoder: KeyCountingDecoder, SingleValueDecodingContainer {
       decoder.decoder(of: members[index].value, at: index, .key(members[index].key))
     }
 
-    func contains(_ key: Key) -> Bool { index(of: key.stringValue) != nil }
+    func contains(_ key: Key) -> Bool { keyed.index(of: key.stringValue) != nil }
     func decodeNil(forKey key: Key) throws -> Bool { members[try read(key)].value.isNull }
 
     func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {

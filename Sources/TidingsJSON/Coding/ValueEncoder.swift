@@ -2,37 +2,23 @@ extension Coder {
   func encode<Value: Encodable>(_ value: Value, at path: @autoclosure () -> ModelPath) throws
     -> JSON
   {
-    // The commonest types are spared the cast.
-    if Value.self == String.self { return .string(unsafeBitCast(value, to: String.self)) }
-    if Value.self == Int.self { return JSON(unsafeBitCast(value, to: Int.self)) }
-    if Value.self == Bool.self { return .bool(unsafeBitCast(value, to: Bool.self)) }
-    if Value.self is any Primitive.Type {
-      return try (value as! any Primitive).json(self, at: path)
-    }
+    if let json = try encodePrimitive(value, at: path) { return json }
     let json = try ValueEncoder.run(self, at: path(), for: Value.self, value.encode)
     guard case .array(let elements) = json, elements.count > 1,
-      let type = Value.self as? any Unordered.Type
+      let width = (Value.self as? any Unordered.Type)?.width
     else { return json }
-    // The order in which these encode themselves differs from run to run (M5).
-    let entries = stride(from: 0, to: elements.count, by: type.width).map { start in
-      (rank: elements[start].rank, parts: elements[start..<start + type.width])
+    // The order in which these encode themselves differs from run to run (M5). Numbers go by their value.
+    let starts = Array(stride(from: 0, to: elements.count, by: width))
+    let texts = starts.map { elements[$0].string.map { Array($0.utf8) } ?? elements[$0].text() }
+    let ranks = starts.map {
+      if case .number(let text) = elements[$0] { Double(text)! } else { Double.infinity }
     }
-    let sorted = entries.sorted {
-      $0.rank.number != $1.rank.number
-        ? $0.rank.number < $1.rank.number : $0.rank.bytes.lexicographicallyPrecedes($1.rank.bytes)
+    let order = starts.indices.sorted {
+      if ranks[$0] != ranks[$1] { return ranks[$0] < ranks[$1] }
+      guard texts[$0] == texts[$1] else { return texts[$0].lexicographicallyPrecedes(texts[$1]) }
+      return elements[starts[$0]].string != nil && elements[starts[$1]].string == nil
     }
-    return .array(sorted.flatMap(\.parts))
-  }
-}
-
-extension JSON {
-  /// Numbers go by their value, strings by their code points, and the rest by their text.
-  fileprivate var rank: (number: Double, bytes: [UInt8]) {
-    switch self {
-    case .number(let digits): (Double(digits) ?? 0, text())
-    case .string(let text): (.infinity, [ascii("\"")] + text.utf8)
-    default: (.infinity, text())
-    }
+    return .array(order.flatMap { elements[starts[$0]..<starts[$0] + width] })
   }
 }
 
@@ -95,7 +81,8 @@ final class ValueEncoder: Encoder, SingleValueEncodingContainer {
     }
     if isArray { return .array(try parts.map { try json($0.part) }) }
     // Of two values for one key, the later counts.
-    var members = try JSON(sorting: parts.map { ($0, try json($1)) }).members()!
+    var members: [JSON.Member] = try parts.map { ($0, try json($1)) }
+    members.sortByKey()
     for index in members.indices.dropFirst().reversed()
     where members[index].key == members[index - 1].key {
       members.remove(at: index - 1)

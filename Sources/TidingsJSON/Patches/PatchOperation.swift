@@ -22,17 +22,6 @@ struct PatchOperation {
     case test(JSON)
   }
 
-  /// What the sender had, where the RFC has no way to say so (J7). Other tools ignore this member.
-  struct Expectation {
-    /// The path leads to nothing.
-    var isAbsent = false
-    /// The length of the innermost array on the path.
-    var count: Int?
-    /// The digest of the value at the path or, with a span, of that many elements from there on.
-    var digest: JSON?
-    var span: Int?
-  }
-
   var kind: Kind
   var path: Pointer
   var expects = Expectation()
@@ -47,19 +36,14 @@ struct PatchOperation {
       case .copy(let from): ("copy", from, nil)
       case .test(let value): ("test", nil, value)
       }
-    func object(_ members: KeyValuePairs<String, JSON?>) -> JSON? {
-      let present = members.compactMap { key, value in value.map { (key, $0) } }
-      return present.isEmpty ? nil : .object(present)
-    }
-    let expected = object([
-      "absent": expects.isAbsent ? .bool(true) : nil, "count": expects.count.map(JSON.init),
-      "span": expects.span.map(JSON.init), "digest": expects.digest,
-    ])
-    return object([
-      "op": .string(name), "from": from.map { .string($0.text) }, "path": .string(path.text),
-      "value": value,
-      "expects": expected,
-    ])!
+    var members: [JSON.Member] = []
+    members.reserveCapacity(4)
+    members.append(("op", .string(name)))
+    if let from { members.append(("from", .string(from.text))) }
+    members.append(("path", .string(path.text)))
+    if let value { members.append(("value", value)) }
+    if let expected = expects.json { members.append(("expects", expected)) }
+    return .object(members)
   }
 }
 
@@ -71,7 +55,8 @@ extension PatchOperation {
     }
     let document: JSON
     do {
-      document = try JSON(parsing: Array(patch), depthLimit: PatchLimits.depth)
+      document = try JSON(
+        parsing: patch.withUnsafeBytes([UInt8].init), depthLimit: PatchLimits.depth)
     } catch {
       let reason = "The patch is not valid JSON. " + error.reason
       throw error.element.map { VarContainerError(operation: $0, path: "", reason) }
@@ -116,76 +101,6 @@ extension PatchOperation {
       case let other: throw Refusal("There is no operation \"\(other.shortened)\".")
       }
     path = try Pointer(parsing: string("path"))
-    guard let expected = try? members["expects"]?.members() else { return }
-    expects = Expectation(
-      isAbsent: expected["absent"]?.isEqual(to: .bool(true)) == true,
-      count: expected["count"]?.integer,
-      digest: expected["digest"], span: expected["span"]?.integer)
-  }
-}
-
-/// An RFC 6901 JSON Pointer.
-struct Pointer: Hashable {
-  var tokens: [String] = []
-
-  var text: String {
-    var bytes: [UInt8] = []
-    for token in tokens {
-      bytes.append(ascii("/"))
-      for byte in token.utf8 {
-        if byte == ascii("~") || byte == ascii("/") {
-          bytes += [ascii("~"), byte == ascii("~") ? ascii("0") : ascii("1")]
-        } else {
-          bytes.append(byte)
-        }
-      }
-    }
-    return String(decoding: bytes, as: UTF8.self)
-  }
-
-  subscript(token: String) -> Pointer { Pointer(tokens: tokens + [token]) }
-  subscript(offset: Int) -> Pointer { self[String(offset)] }
-}
-
-extension Pointer {
-  fileprivate init(parsing text: String) throws(Refusal) {
-    var (rest, token) = (Array(text.utf8)[...], [UInt8]())
-    guard let first = rest.popFirst() else { return }
-    guard first == ascii("/") else {
-      throw Refusal("The pointer \"\(text.shortened)\" must be empty or begin with a slash.")
-    }
-    while tokens.count < PatchLimits.depth {
-      switch rest.popFirst() {
-      case nil:
-        tokens.append(String(decoding: token, as: UTF8.self))
-        return
-      case ascii("/"):
-        tokens.append(String(decoding: token, as: UTF8.self))
-        token.removeAll(keepingCapacity: true)
-      case ascii("~"):
-        guard let digit = rest.popFirst(), digit == ascii("0") || digit == ascii("1") else {
-          throw Refusal("In a pointer, ~ must be followed by 0 or 1.")
-        }
-        token.append(digit == ascii("0") ? ascii("~") : ascii("/"))
-      case let byte?: token.append(byte)
-      }
-    }
-    throw PatchLimits.tooDeep
-  }
-
-  /// The offset that `token` stands for in an array of `count` elements.
-  static func offset(_ token: String, among count: Int, allowingEnd: Bool = false) throws(Refusal)
-    -> Int
-  {
-    guard token == "-" || !token.isEmpty && token.utf8.allSatisfy(\.isDigit) else {
-      throw Refusal("\"\(token.shortened)\" is no offset, but this is an array.")
-    }
-    if token.utf8.count > 1 && token.utf8.first == ascii("0") {
-      throw Refusal("The offset \(token.shortened) has a leading zero.")
-    }
-    guard let offset = token == "-" ? count : Int(token),
-      offset < count || offset == count && allowingEnd
-    else { throw Refusal("There is no offset \(token.shortened) in an array of \(count).") }
-    return offset
+    expects = members["expects"].map(Expectation.init) ?? expects
   }
 }

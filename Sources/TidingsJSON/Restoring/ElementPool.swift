@@ -85,11 +85,11 @@ final class ElementPool {
         if let element = leaver as? any IdentifiedContainer { found.append((element, 0)) }
         continue
       }
-      try plan.check(leaver, at: start) { container, path, holder in
+      try plan.check(leaver, at: start) { container, _, path, holder in
         guard holder?.role != .nested, let element = container as? any IdentifiedContainer else {
           return
         }
-        offered.insert(ObjectIdentifier(element))
+        self.offered.insert(ObjectIdentifier(element))
         found.append((element, path.depth - start.depth - 1))
       }
     }

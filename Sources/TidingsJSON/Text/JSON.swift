@@ -61,26 +61,14 @@ enum JSON: Sendable {
   /// Nil unless it is an object. Throws if a key is there twice with different values.
   func members() throws(Refusal) -> [Member]? {
     if case .object(let members) = self { return members }
-    guard isObject else { return nil }
-    var (members, children, indices) = ([Member](), children, [String: Int]())
-    members.reserveCapacity(8)
-    while let key = children.next(), let value = children.next() {
+    guard isObject, case .unparsed(let text, let start) = self else { return nil }
+    var (members, parser) = (KeyedList<JSON>(), JSONParser(text, at: start + 1))
+    while let key = parser.nextChild(), let value = parser.nextChild() {
       guard let key = key.string else { throw Refusal("A key is not valid Unicode.") }
-      // Searching a few keys is quicker than hashing them.
-      if members.count == 16 {
-        for index in members.indices { indices[members[index].key] = index }
-      }
-      guard
-        let first = members.count < 16 ? members.firstIndex(where: { $0.key == key }) : indices[key]
-      else {
-        if members.count >= 16 { indices[key] = members.count }
-        members.append((key, value))
-        continue
-      }
-      if members[first].value.text() == value.text() { continue }
+      guard let other = members.set(value, for: key), !other.isEqual(to: value) else { continue }
       throw Refusal("The key \"\(key.shortened)\" is there twice, with different values.")
     }
-    return members
+    return members.all
   }
 
   /// The member or element that `key` names.
@@ -91,51 +79,46 @@ enum JSON: Sendable {
 
   /// How many bytes it roughly takes, and how many arrays and objects lie inside each other in it.
   var extent: (size: Int, height: Int) {
-    var (open, size, height) = ([Children(given: [self])], 0, 0)
-    while !open.isEmpty {
-      switch open[open.count - 1].next() {
-      case nil: open.removeLast()
-      case .string(let text), .number(let text): size += text.utf8.count + 3
-      case .null, .bool: size += 5
-      case let nested?:
-        open.append(nested.children)
-        (size, height) = (size + 3, max(height, open.count - 1))
+    switch self {
+    case .string(let text), .number(let text): return (text.utf8.count + 3, 0)
+    case .null, .bool: return (5, 0)
+    case _ where stackLacksRoom(): return (0, PatchLimits.depth + 1)
+    default:
+      return children.reduce((3, 1)) { sum, child in
+        let (size, height) = child.extent
+        return (sum.0 + size, max(sum.1, height + 1))
       }
     }
-    return (size, height)
   }
 
   /// Equality as RFC 6902 has it: numbers by value, strings by code point, members in any order.
   func isEqual(to other: JSON) -> Bool {
-    var open = [(Children(given: [self]), Children(given: [other]))]
-    while !open.isEmpty {
-      switch (open[open.count - 1].0.next(), open[open.count - 1].1.next()) {
-      case (nil, nil): open.removeLast()
-      case (.null, .null): break
-      case (.bool(let one), .bool(let other)) where one == other: break
-      case (.string(let one), .string(let other)) where one.utf8.elementsEqual(other.utf8): break
-      case (.number(let one), .number(let other))
-      where one == other || ExactNumber(one) == ExactNumber(other):
-        break
-      case (let one?, let other?) where one.isArray && other.isArray:
-        open.append((one.children, other.children))
-      case (let one?, let other?):
-        guard let one = try? one.members(), let other = try? other.members() else { return false }
-        open.append((JSON(sorting: one).children, JSON(sorting: other).children))
-      default: return false
-      }
+    switch (self, other) {
+    case (.null, .null): return true
+    case (.bool(let one), .bool(let other)): return one == other
+    case (.string(let one), .string(let other)): return one.utf8.elementsEqual(other.utf8)
+    case (.number(let one), .number(let other)):
+      return one == other || ExactNumber(one) == ExactNumber(other)
+    default: break
     }
-    return true
-  }
-
-  /// An object with its keys in the order of their code points.
-  init(sorting members: [Member]) {
-    self = .object(members.sorted { $0.key.utf8.lexicographicallyPrecedes($1.key.utf8) })
+    // What is too deep for the stack is never taken for equal.
+    if stackLacksRoom() { return false }
+    if isArray && other.isArray {
+      return children.elementsEqual(other.children) { $0.isEqual(to: $1) }
+    }
+    guard var one = try? members(), var other = try? other.members() else { return false }
+    one.sortByKey()
+    other.sortByKey()
+    return one.elementsEqual(other) {
+      $0.key.utf8.elementsEqual($1.key.utf8) && $0.value.isEqual(to: $1.value)
+    }
   }
 }
 
 extension [JSON.Member] {
   subscript(key: String) -> JSON? { first { $0.key == key }?.value }
+
+  mutating func sortByKey() { sort { $0.key < $1.key } }
 }
 
 /// Why something can't be done with a piece of JSON. Whoever catches it knows where that piece is.
@@ -143,40 +126,6 @@ struct Refusal: Error {
   let reason: String
 
   init(_ reason: String) { self.reason = reason }
-}
-
-/// A JSON number in a form that is the same for all of its spellings, with no rounding.
-struct ExactNumber: Equatable {
-  private var isNegative = false
-  /// With no zero at either end.
-  private var digits: [UInt8] = []
-  private var exponent = 0
-  /// An exponent that is too long to compute with.
-  private var vastExponent = ""
-
-  init(_ text: String) {
-    let parts = Array(text.utf8).split { $0 | 0x20 == ascii("e") }
-    let all = parts[0].filter(\.isDigit)
-    guard let last = all.lastIndex(where: { $0 != ascii("0") }) else { return }
-    (isNegative, digits) = (text.hasPrefix("-"), Array(all[...last].drop { $0 == ascii("0") }))
-    exponent = all.count - 1 - last - parts[0].drop { $0 != ascii(".") }.dropFirst().count
-    guard parts.count > 1 else { return }
-    let written = String(decoding: parts[1], as: UTF8.self)
-    if let power = Int(written), power.magnitude < Int.max / 2 {
-      exponent += power
-    } else {
-      vastExponent = written
-    }
-  }
-
-  var isZero: Bool { digits.isEmpty }
-
-  /// Its plain digits, if it is a whole number that some integer type could hold.
-  var integerText: String? {
-    guard vastExponent.isEmpty, 0...40 ~= exponent else { return nil }
-    return (isNegative ? "-0" : "0") + String(decoding: digits, as: UTF8.self)
-      + String(repeating: "0", count: exponent)
-  }
 }
 
 extension String {

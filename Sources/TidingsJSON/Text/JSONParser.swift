@@ -7,6 +7,12 @@ final class JSONText: Sendable {
   fileprivate init(_ bytes: [UInt8], ends: [Int: Int] = [:]) {
     (self.bytes, self.ends) = (bytes, ends)
   }
+
+  func bytes(ofValueAt start: Int) -> ArraySlice<UInt8> {
+    var parser = JSONParser(self, at: start)
+    _ = parser.nextChild()
+    return bytes[start..<parser.index]
+  }
 }
 
 extension JSON {
@@ -32,7 +38,7 @@ extension JSON {
 struct JSONParser {
   private let text: JSONText
   private let bytes: [UInt8]
-  private var index: Int
+  fileprivate var index: Int
 
   init(_ text: JSONText, at index: Int) {
     (self.text, bytes, self.index) = (text, text.bytes, index)
@@ -147,28 +153,18 @@ struct JSONParser {
 
   /// The next element, key or value, or nil at the closing bracket.
   mutating func nextChild() -> JSON? {
-    _ = take(ascii(",")) || take(ascii(":"))
-    let (first, start) = (peek(), index)
-    if first | 0x20 == ascii("}") { return nil }
-    if first | 0x20 == ascii("{") {
+    while peek() == ascii(",") || current == ascii(":") { index += 1 }
+    let (first, start) = (current, index)
+    switch first {
+    case ascii("]"), ascii("}"): return nil
+    case ascii("["), ascii("{"):
       skipNested()
       return .unparsed(text, at: start)
+    case ascii("\""): return nextString().map(JSON.string) ?? .unparsed(text, at: start)
+    default: try? skipScalar()
     }
-    try? skipScalar()
-    return switch first {
-    case ascii("\""):
-      string(in: start + 1..<index - 1).map(JSON.string) ?? .unparsed(text, at: start)
-    case ascii("t"), ascii("f"): .bool(first == ascii("t"))
-    case ascii("n"): .null
-    default: .number(String(decoding: bytes[start..<index], as: UTF8.self))
-    }
-  }
-
-  /// The bytes of the value that begins here.
-  mutating func nextBytes() -> ArraySlice<UInt8> {
-    let start = index
-    _ = nextChild()
-    return bytes[start..<index]
+    if first == ascii("t") || first == ascii("f") { return .bool(first == ascii("t")) }
+    return first == ascii("n") ? .null : .number(String(bytes, start..<index))
   }
 
   private mutating func skipNested() {
@@ -187,12 +183,18 @@ struct JSONParser {
   }
 
   /// Nil if it has a control character, a bad escape or bytes that are not UTF-8.
-  private func string(in range: Range<Int>) -> String? {
-    var plain = bytes[range]
-    if plain.allSatisfy({ 0x20..<0x80 ~= $0 && $0 != ascii("\\") }) {
-      return String(decoding: plain, as: UTF8.self)
+  private mutating func nextString() -> String? {
+    let start = index + 1
+    var end = start
+    while 0x20..<0x80 ~= bytes[end] && bytes[end] != ascii("\"") && bytes[end] != ascii("\\") {
+      end += 1
     }
-    var rest = exchange(&plain, with: [])
+    if bytes[end] == ascii("\"") {
+      index = end + 1
+      return String(bytes, start..<end)
+    }
+    _ = skipString()
+    var (rest, plain) = (bytes[start..<index - 1], [UInt8]())
     while let byte = rest.popFirst() {
       guard byte >= 0x20 else { return nil }
       if byte != ascii("\\") {
@@ -224,6 +226,15 @@ struct JSONParser {
       0xDC00..<0xE000 ~= second
     else { return nil }
     return Unicode.Scalar(0x10000 + (first - 0xD800) << 10 + (second - 0xDC00))
+  }
+}
+
+extension String {
+  /// Quicker than going through a slice.
+  fileprivate init(_ bytes: [UInt8], _ range: Range<Int>) {
+    self = bytes.withUnsafeBufferPointer {
+      String(decoding: UnsafeBufferPointer(rebasing: $0[range]), as: UTF8.self)
+    }
   }
 }
 

@@ -1,8 +1,9 @@
 extension JSON {
   /// The value as UTF-8, laid out as `JSONEncoder` would. What has not been parsed is copied as it stands.
   func text(isPretty: Bool = false, escapesSlashes: Bool = false) -> [UInt8] {
-    var writer = JSONWriter(isPretty: isPretty, escapesSlashes: escapesSlashes)
-    writer.write(self)
+    var writer = JSONWriter(isPretty: isPretty, slash: escapesSlashes ? ascii("/") : 0)
+    writer.bytes.reserveCapacity(256)
+    writer.write(self, depth: 0)
     return writer.bytes
   }
 
@@ -14,77 +15,72 @@ extension JSON {
         radix: 16))
   }
 
+  /// Whether the two have the same text. Unlike equal values, such have the same bytes when saved.
+  func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }
+
   var excerpt: String { String(decoding: text().prefix(400), as: UTF8.self).shortened }
 }
 
-/// It uses no recursion, so any thread can write any value.
+/// It takes far less stack for each level than encoding the value did.
 private struct JSONWriter {
   let isPretty: Bool
-  let escapesSlashes: Bool
-  private(set) var bytes: [UInt8] = []
-  /// Each open array or object, with how many of its parts have been written.
-  private var open: [(json: JSON, count: Int)] = []
+  /// A slash if that is escaped, and else zero.
+  let slash: UInt8
+  var bytes: [UInt8] = []
 
-  init(isPretty: Bool, escapesSlashes: Bool) {
-    (self.isPretty, self.escapesSlashes) = (isPretty, escapesSlashes)
-  }
-
-  mutating func write(_ json: JSON) {
-    bytes.reserveCapacity(256)
-    begin(json)
-    while let (json, count) = open.last {
-      open[open.count - 1].count += 1
-      switch json {
-      case .array(let elements) where count < elements.count:
-        separate(isFirst: count == 0)
-        begin(elements[count])
-      case .object(let members) where count < members.count:
-        separate(isFirst: count == 0)
-        quote(members[count].key)
-        if isPretty { bytes += " : ".utf8 } else { bytes.append(ascii(":")) }
-        begin(members[count].value)
-      default:
-        open.removeLast()
-        if isPretty && count == 0 { bytes.append(ascii("\n")) }
-        separate(isFirst: true)
-        bytes.append(json.isArray ? ascii("]") : ascii("}"))
-      }
-    }
-  }
-
-  private mutating func separate(isFirst: Bool) {
-    if !isFirst { bytes.append(ascii(",")) }
-    if isPretty { bytes += [ascii("\n")] + repeatElement(ascii(" "), count: 2 * open.count) }
-  }
-
-  private mutating func begin(_ json: JSON) {
+  mutating func write(_ json: JSON, depth: Int) {
     switch json {
+    case .array(let elements):
+      for index in elements.indices {
+        begin(index == 0 ? "[" : ",", depth: depth + 1)
+        write(elements[index], depth: depth + 1)
+      }
+      end("]", isEmpty: elements.isEmpty, depth: depth)
+    case .object(let members):
+      for index in members.indices {
+        begin(index == 0 ? "{" : ",", depth: depth + 1)
+        quote(members[index].key)
+        if isPretty { bytes += " : ".utf8 } else { bytes.append(ascii(":")) }
+        write(members[index].value, depth: depth + 1)
+      }
+      end("}", isEmpty: members.isEmpty, depth: depth)
     case .null: bytes += "null".utf8
     case .bool(let isTrue): bytes += (isTrue ? "true" : "false").utf8
     case .number(let text): bytes += text.utf8
     case .string(let text): quote(text)
-    case .array, .object:
-      bytes.append(json.isArray ? ascii("[") : ascii("{"))
-      open.append((json, 0))
-    case .unparsed(let text, let start):
-      var parser = JSONParser(text, at: start)
-      bytes += parser.nextBytes()
+    case .unparsed(let text, let start): bytes += text.bytes(ofValueAt: start)
     }
   }
 
+  private mutating func begin(_ mark: Unicode.Scalar, depth: Int) {
+    bytes.append(ascii(mark))
+    if isPretty { breakLine(depth: depth) }
+  }
+
+  private mutating func end(_ mark: Unicode.Scalar, isEmpty: Bool, depth: Int) {
+    if isEmpty { begin(mark == "]" ? "[" : "{", depth: 0) }
+    if isPretty { breakLine(depth: depth) }
+    bytes.append(ascii(mark))
+  }
+
+  private mutating func breakLine(depth: Int) {
+    bytes += [ascii("\n")] + repeatElement(ascii(" "), count: 2 * depth)
+  }
+
   private mutating func quote(_ text: String) {
-    bytes.append(ascii("\""))
-    for byte in text.utf8 {
-      if byte >= 0x20 && byte != ascii("\"") && byte != ascii("\\")
-        && !(escapesSlashes && byte == ascii("/"))
-      {
-        bytes.append(byte)
-      } else if let letter = shortEscapes.first(where: { $0.byte == byte })?.letter {
-        bytes += [ascii("\\"), letter]
-      } else {
-        bytes += ((byte < 0x10 ? #"\u000"# : #"\u00"#) + String(byte, radix: 16)).utf8
+    var text = text
+    text.withUTF8 { text in
+      var start = 0
+      bytes.append(ascii("\""))
+      for (index, byte) in text.enumerated()
+      where byte < 0x20 || byte == ascii("\"") || byte == ascii("\\") || byte == slash {
+        let letter = shortEscapes.first { $0.byte == byte }.map { [$0.letter] }
+        let code = (byte < 0x10 ? "u000" : "u00") + String(byte, radix: 16)
+        bytes += text[start..<index] + [ascii("\\")] + (letter ?? Array(code.utf8))
+        start = index + 1
       }
+      bytes += UnsafeBufferPointer(rebasing: text[start...])
+      bytes.append(ascii("\""))
     }
-    bytes.append(ascii("\""))
   }
 }

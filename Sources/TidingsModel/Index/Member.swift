@@ -18,11 +18,6 @@ package final class Member: Journal {
     (anchor, self.owner) = (index.anchor, owner)
     guard let source else { return }
     source.journals = source.journals.filter { !$0.hasEnded } + [self]
-    #if DEBUG
-      source.debugLabel.setPath { [weak self] in
-        self.map { ($0.index?.route(to: $0) ?? [$0.owner]).path } ?? ""
-      }
-    #endif
   }
 
   var index: ModelIndex? { anchor.object.map(knownObject) }
@@ -60,10 +55,11 @@ package final class Member: Journal {
     _ splice: Splice, _ old: [Any], _ new: [Any], in index: ModelIndex, by author: AnyAuthor?
   ) {
     Reading.unheeded {
-      let old = index.nodes(for: old.map { $0 as! any VarContainer })
-      let new = index.nodes(for: new.map { $0 as! any VarContainer })
+      let old = index.nodes(for: old)
+      let new = index.nodes(for: new)
       index.log.willRearrange(self, departing: old, arriving: new)
       place(splice, old, new, in: index)
+      for node in new { index.nameMembers(in: node) }
       index.log.didRearrange(old + new, by: author)
     }
   }
@@ -72,6 +68,8 @@ package final class Member: Journal {
 
   package var hasEnded: Bool { index?.model == nil }
 
+  @_specialize(where Value == String)
+  @_specialize(where Value == Int)
   package func record<Value>(
     _ update: Update<Value>, of variable: Variable<Value>, isQuiet: Bool, by author: AnyAuthor?
   ) {
@@ -84,7 +82,7 @@ package final class Member: Journal {
     guard let commit else { return }
     let record: VarRecord<Value> =
       commit.openRecord(of: self).map(knownObject)
-      ?? commit.add(VarRecord(from: update.old, of: variable, self, in: index))
+      ?? commit.add(VarRecord(of: Target(self, variable, in: index), from: update.old))
     record.extend(to: update.new, isQuiet: isQuiet)
     if field.role == .text && commit.needsParts {
       record.splices += TextSplice.all(
@@ -106,7 +104,7 @@ package final class Member: Journal {
     let oldCount = list.storedElements.count - edit.new.count + edit.old.count
     let record: ListRecord<Element> =
       commit.openRecord(of: self).map(knownObject)
-      ?? commit.add(ListRecord(of: list, count: oldCount, self, in: index))
+      ?? commit.add(ListRecord(of: Target(self, list, in: index), count: oldCount))
     record.extend(by: edit, isQuiet: isQuiet)
     record.leavesRepeatedIDs = field.role == .elements && idCounts.count != rows?.count
   }

@@ -16,7 +16,7 @@ package final class ModelIndex {
   var hasDoubles = false
 
   /// The index of `model`, which is made if it has none. It leaves out what can't be followed.
-  package static func of(_ model: any VarContainer) -> ModelIndex {
+  private static func of(_ model: any VarContainer) -> ModelIndex {
     let members = firstSource(of: model)?.journals.lazy.compactMap { $0 as? Member }
     return members?.compactMap(\.index).first { $0.model === model } ?? ModelIndex(of: model)
   }
@@ -33,12 +33,15 @@ package final class ModelIndex {
     }
   }
 
-  /// Has the model hold the index from now on, for a writer that is no reader.
-  package func keepForLife() {
-    guard let source = model.flatMap({ Self.firstSource(of: $0) }),
-      !source.journals.contains(where: { ($0 as? Keeper)?.index === self })
-    else { return }
-    source.journals.append(Keeper(of: self))
+  /// The same for a writer that is no reader. The model holds the index from then on.
+  package static func kept(by model: any VarContainer) -> ModelIndex {
+    let source = firstSource(of: model)
+    for case let keeper as Keeper in source?.journals ?? [] where keeper.index.model === model {
+      return keeper.index
+    }
+    let index = of(model)
+    source?.journals.append(Keeper(of: index))
+    return index
   }
 
   private static func firstSource(of container: any VarContainer, at path: ModelPath = ModelPath())
@@ -58,6 +61,7 @@ package final class ModelIndex {
     anchor = WeakBox(self)
     root = nodes(for: [model])[0]
     noteSharing(in: root)
+    nameMembers(in: root)
   }
 
   // MARK: Nodes
@@ -73,7 +77,7 @@ package final class ModelIndex {
   }
 
   /// The nodes of `containers`. One that is new gets a node, and so does all that is inside it.
-  func nodes(for containers: [any VarContainer]) -> [ModelNode] {
+  func nodes(for containers: [Any]) -> [ModelNode] {
     var due: [(container: any VarContainer, node: ModelNode)] = []
     func find(_ container: any VarContainer) -> ModelNode {
       if let known = node(of: container) { return known }
@@ -84,7 +88,7 @@ package final class ModelIndex {
       due.append((container, node))
       return node
     }
-    let found = containers.map(find)
+    let found = containers.map { find($0 as! any VarContainer) }
     while let (container, node) = due.popLast() {
       for field in node.fields {
         let owner = Hop(node: node, field: field)
@@ -106,6 +110,25 @@ package final class ModelIndex {
       return member
     }
     return nil
+  }
+
+  /// The Vars and lists of a node's container.
+  func members(of node: ModelNode) -> [(member: Member, source: any MemberSource)] {
+    guard let container = node.container else { return [] }
+    let sources = node.fields.filter { $0.role != .nested }.map { $0.source(in: container) }
+    return sources.compactMap { source in member(of: source).map { ($0, source) } }
+  }
+
+  /// In debug builds, has traces call the members in and under `node` by their paths.
+  func nameMembers(in node: ModelNode) {
+    #if DEBUG
+      forEach(in: node) { node in
+        for (member, source) in members(of: node) {
+          if let route = route(to: member) { source.debugLabel.setPath { route.path } }
+        }
+        return true
+      }
+    #endif
   }
 
   /// Visits `node` and those inside it, each once, parents first. `visit` says whether to look inside.

@@ -11,8 +11,8 @@ package final class ModelNode {
   let fields: [Field]
   /// One for each place that it has, in the model or in an element that has left.
   var parents: [Member] = []
-  /// The member that it left in the action that is under way, through which it is still heard (M1).
-  var formerParent: Member?
+  /// The member that it last left in the action that is under way, through which it is still heard (M1).
+  var formerParents: [Member] = []
   /// Whether an action has ever ended with it in two places of the model.
   var wasShared = false
   /// The last search that passed it.
@@ -20,7 +20,7 @@ package final class ModelNode {
 
   init(of container: any VarContainer, number: Int, schema: Schema?) {
     (self.container, self.number, fields) = (container, number, schema?.fields ?? [])
-    id = schema?.isIdentified == false ? nil : (container as? any IdentifiedContainer)?.anyID
+    id = (container as? any IdentifiedContainer)?.anyID
   }
 }
 

@@ -8,7 +8,12 @@ package final class RowTable {
 
     subscript(offset: Int) -> Int { RowTable.row(inSlot: order.slot(at: offset), of: pages) }
 
-    var count: Int { order.count }
+    /// The offsets of some rows, each given with the one that it likely has.
+    func offsets(of rows: [(row: Int, offset: Int)]) -> [Int] {
+      if rows.allSatisfy({ $1 < order.count && self[$1] == $0 }) { return rows.map(\.offset) }
+      let all = Dictionary((0..<order.count).map { (self[$0], $0) }, uniquingKeysWith: min)
+      return rows.map { all[$0] ?? min($1, order.count) }
+    }
   }
 
   private static var pageSize: Int { 256 }

@@ -34,13 +34,11 @@ public final class ChangeFeed: Messenger<ChangeSet> {
       guard let channel, channel.isObserved else { return }
       for (commit, moment) in commits {
         var runs: [[Record]] = []
-        for record in commit.records where !record.isOutside && !record.isQuiet(replay) {
+        for record in commit.records where !record.target.isOutside && !record.isQuiet(replay) {
           if runs.last?[0].member !== record.member { runs.append([]) }
           runs[runs.count - 1].append(record)
         }
-        let records = runs.compactMap { run in
-          run.count == 1 ? run[0] : [run[0].merged(run)].first { !$0.isQuiet(replay) }
-        }
+        let records = runs.map(Record.merged).filter { !$0.isQuiet(replay) }
         let set = ChangeSet(edits: records.map(ChangeSet.Edit.init), reason: commit.reason)
         if !records.isEmpty { commit.send(set, on: channel, at: moment) }
       }

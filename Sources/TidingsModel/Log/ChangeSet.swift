@@ -23,22 +23,22 @@ public struct ChangeSet {
     let record: Record
 
     /// The property names that lead to it, with ids in lists, such as `cards[7].title`.
-    public var path: String { record.route.path }
+    public var path: String { record.target.route.path }
 
     /// The container whose member was edited, or nil once that has died.
-    public var container: (any VarContainer)? { record.route.last?.node.container }
+    public var container: (any VarContainer)? { record.target.route.last?.node.container }
 
     /// The key that the member is saved under, which is its name unless an option gives another.
-    public var key: String { record.route[record.route.count - 1].field.key }
+    public var key: String { record.target.route.last!.field.key }
 
     /// The update, or nil if the edit is not one of `variable`.
     public func update<Value>(of variable: Variable<Value>) -> Update<Value>? {
-      record.source === variable ? (record as? VarRecord<Value>)?.update : nil
+      record.target.source === variable ? (record as? VarRecord<Value>)?.update : nil
     }
 
     /// The change, or nil if the edit is not one of `list`.
     public func change<Element>(of list: VarList<Element>) -> ListChange<Element>? {
-      record.source === list ? (record as? ListRecord<Element>)?.change : nil
+      record.target.source === list ? (record as? ListRecord<Element>)?.change : nil
     }
   }
 
@@ -56,7 +56,7 @@ extension ChangeSet: MergingMessage, MergesInPairs {
   public mutating func merge(_ later: ChangeSet) {
     var added = later.edits[...]
     if let last = edits.last?.record, let next = added.first?.record, last.member === next.member {
-      edits[edits.count - 1] = Edit(record: last.merged([last, next]))
+      edits[edits.count - 1] = Edit(record: .merged([last, next]))
       added.removeFirst()
     }
     edits += added

@@ -63,8 +63,8 @@ package final class Commit {
   {
     let unread = records[readCount...].prefix { $0 !== unfinished }
     readCount += unread.count
-    let parts = Record.mergedByMember(unread).filter { record in
-      record.findRows(order: orders[ObjectIdentifier(record.member)], replay, in: index)
+    let parts = Record.mergedByMember(Array(unread)).filter {
+      $0.findRows(from: orders[$0.target.id], replay, index)
     }
     if !orders.isEmpty && !hasUnreadRecords { orders = [:] }
     return parts
@@ -97,11 +97,7 @@ extension ChangeSet.Reason {
 
   /// What answers a restore or a patch is the model's own edit, so that it reaches the other side (M3).
   fileprivate var tag: Origin.Tag {
-    var tag = Origin.Tag()
-    (tag.code, tag.isPrivate) = (
-      UInt8(Self.all.firstIndex(of: self)!), self == .restore || self == .patch
-    )
-    return tag
+    .init(UInt8(Self.all.firstIndex(of: self)!), isPrivate: self == .restore || self == .patch)
   }
 }
 

@@ -118,9 +118,9 @@ package final class EditLog {
 
   func willRearrange(_ member: Member, departing: [ModelNode], arriving: [ModelNode]) {
     guard let action else { return }
-    for node in departing { node.formerParent = member }
+    for node in departing { node.formerParents = [member] }
     action.departed += departing
-    action.arrived += arriving.filter { $0.formerParent == nil }
+    action.arrived += arriving.filter { $0.formerParents.isEmpty }
     if !departing.isEmpty { action.commits.last?.keepOrder(of: member) }
   }
 
@@ -155,7 +155,7 @@ package final class EditLog {
       catchUp()
       for node in action.arrived { action.index.noteSharing(in: node) }
       self.action = nil
-      for node in action.departed { node.formerParent = nil }
+      for node in action.departed { node.formerParents = [] }
       let replay = Replay(action.commits)
       for (number, reader) in action.readers.enumerated() {
         let commits = action.commits.filter { number < $0.moments.count }

@@ -1,103 +1,100 @@
+/// A member, and where it was when it changed.
+package struct Target {
+  package let member: Member
+  package let source: any MemberSource
+  /// If the member had left earlier in the action, its last route. If it was outside, only its own hop.
+  let route: [Hop]
+  let isOutside: Bool
+
+  init(_ member: Member, _ source: any MemberSource, in index: ModelIndex) {
+    let route =
+      index.route(to: member) ?? index.route(to: member) { $0.parents + $0.formerParents }
+    (self.member, self.source) = (member, source)
+    (self.route, isOutside) = (route ?? [member.owner], route == nil)
+  }
+
+  package var id: ObjectIdentifier { ObjectIdentifier(member) }
+  var list: (any AnyVarList)? { source as? any AnyVarList }
+
+  func offset(of row: Int) -> Int? { member.rows?.offset(of: row) }
+}
+
 /// One change of a member, or several that have merged. It has the whole values, for feeds, and gives an
 /// `Edit` to those who want parts.
 package class Record {
   /// The rows of a list edit's departures and arrivals, and an order that the departures are all in.
   typealias Rows = (departed: [Int], arrived: [Int], order: RowTable.Snapshot?)
 
-  package let member: Member
-  package let source: any MemberSource
-  /// Where the member was, or had been earlier in the action. If it was outside, there is only its own hop.
-  let route: [Hop]
-  let isOutside: Bool
+  package let target: Target
   package internal(set) var time = 0
   /// Whether a list of containers has an id twice afterwards.
   package internal(set) var leavesRepeatedIDs = false
   fileprivate(set) var rows: Rows?
   /// How many changes have merged, and whether the last one stored an equal value.
-  fileprivate var count = 0
-  fileprivate var wasQuiet = false
+  fileprivate var (count, wasQuiet) = (0, false)
 
-  fileprivate init(of source: any MemberSource, _ member: Member, in index: ModelIndex) {
-    let found =
-      index.route(to: member)
-      ?? index.route(to: member) { $0.parents + ($0.formerParent.map { [$0] } ?? []) }
-    (self.source, self.member, route, isOutside) = (
-      source, member, found ?? [member.owner], found == nil
-    )
-  }
+  fileprivate init(of target: Target) { self.target = target }
 
-  fileprivate init(merging all: [Record]) {
-    let last = all[all.count - 1]
-    (source, member, time, count) = (last.source, last.member, last.time, 2)
-    (route, isOutside) = (
-      all.last { !$0.isOutside }?.route ?? last.route, all.allSatisfy(\.isOutside)
-    )
-    leavesRepeatedIDs = last.leavesRepeatedIDs
-  }
-
+  package var member: Member { target.member }
   package var edit: Edit { fatalError("A subclass has the edit.") }
+
+  /// The edit of a list or a child, unless that is as it was.
+  package var listEdit: ListEdit<Any>? {
+    if case .editList(let edit) = edit, !edit.isEmpty { edit } else { nil }
+  }
 
   /// A Var's whole values.
   package var values: (old: Any, new: Any)? { nil }
 
   /// Whether it leaves an equal value, and so is nobody's edit (V7).
-  package func isQuiet(_ replay: Replay) -> Bool { wasQuiet }
+  func isQuiet(_ replay: Replay) -> Bool { wasQuiet }
 
   /// Makes the change, or takes it back, in a copy of the member's value.
   func replay(on value: inout Any, isBack: Bool) {}
 
   func letGoOfNewValue() {}
 
-  /// A record for all of these, which begin with this one and follow each other in one member.
-  func merged(_ all: [Record]) -> Record { self }
+  fileprivate func followed(by later: ArraySlice<Record>, of target: Target) -> Record { self }
 
-  /// One record for each member, in the order of their first changes.
-  package static func mergedByMember(_ records: ArraySlice<Record>) -> [Record] {
-    guard records.count > 1 else { return Array(records) }
-    var (groups, indices) = ([[Record]](), [ObjectIdentifier: Int]())
-    for record in records {
-      let index = indices[ObjectIdentifier(record.member)] ?? groups.count
-      if index == groups.count { groups.append([]) }
-      indices[ObjectIdentifier(record.member)] = index
-      groups[index].append(record)
-    }
-    return groups.map { $0.count == 1 ? $0[0] : $0[0].merged($0) }
+  /// One record for all of these, which follow each other in one member.
+  static func merged(_ all: [Record]) -> Record {
+    guard all.count > 1, let last = all.last else { return all[0] }
+    let target = (all.last { !$0.target.isOutside } ?? last).target
+    let merged = all[0].followed(by: all.dropFirst(), of: target)
+    (merged.time, merged.count, merged.leavesRepeatedIDs) = (last.time, 2, last.leavesRepeatedIDs)
+    return merged
   }
 
-  /// Sets `rows`, and says whether there is anything to read. A list of values gets its rows only now, since
-  /// only the merged edit shows which element is which.
-  func findRows(order: RowTable.Snapshot?, _ replay: Replay, in index: ModelIndex) -> Bool {
+  /// One record for each member, in the order of their first changes.
+  package static func mergedByMember(_ records: [Record]) -> [Record] {
+    records.count > 1 ? records.grouped(by: \.target.id).map(merged) : records
+  }
+
+  /// Sets `rows`, and says whether there is anything to read.
+  func findRows(from order: RowTable.Snapshot?, _ replay: Replay, _ index: ModelIndex) -> Bool {
     guard member.field.holdsContainers else {
       // A text's offsets count bytes, so an equal one with other bytes is a change of its parts.
       guard member.field.role == .text, let (old, new) = values else { return !isQuiet(replay) }
       return !areInterchangeable(old as! String, new as! String)
     }
-    guard case .editList(let edit) = edit, !edit.isEmpty else { return false }
-    func numbers(_ elements: [Any]) -> [Int] {
-      index.nodes(for: elements.map { $0 as! any VarContainer }).map(\.number)
-    }
-    rows = (numbers(edit.old), numbers(edit.new), order)
+    guard let edit = listEdit else { return false }
+    rows = (
+      index.nodes(for: edit.old).map(\.number), index.nodes(for: edit.new).map(\.number), order
+    )
     return true
   }
 }
 
 final class VarRecord<Value>: Record {
-  private let variable: Variable<Value>
   private let old: Value
   /// Nil during a change in place.
   private var new: Value?
   /// For a `.text`, if a reader needs them.
   var splices: [TextSplice] = []
 
-  init(from old: Value, of variable: Variable<Value>, _ member: Member, in index: ModelIndex) {
-    (self.variable, self.old) = (variable, old)
-    super.init(of: variable, member, in: index)
-  }
-
-  private init(merging all: [VarRecord]) {
-    (variable, old, new) = (all[0].variable, all[0].old, all[all.count - 1].new)
-    splices = all.flatMap(\.splices)
-    super.init(merging: all)
+  init(of target: Target, from old: Value) {
+    self.old = old
+    super.init(of: target)
   }
 
   var update: Update<Value> { Update(old, new!) }
@@ -112,7 +109,7 @@ final class VarRecord<Value>: Record {
     case .text: .spliceText(splices)
     case .counter: .add(new! as! Int &- (old as! Int))
     case .child: .editList(ListEdit(fromChild: old, to: new!))
-    case _ where Value.self is any Keyed.Type: .setKeys((new! as! any Keyed).edits(from: old))
+    case _ where member.field.hasParts: .setKeys((new! as! any Keyed).edits(from: old))
     default: .set(old: old, new: new!)
     }
   }
@@ -120,16 +117,21 @@ final class VarRecord<Value>: Record {
   override var values: (old: Any, new: Any)? { (old, new!) }
 
   override func isQuiet(_ replay: Replay) -> Bool {
-    count == 1 ? wasQuiet : variable.isNoChange(from: old, to: new!)
+    let variable: Variable<Value> = knownObject(target.source)
+    return count == 1 ? wasQuiet : variable.isNoChange(from: old, to: new!)
   }
 
   override func replay(on value: inout Any, isBack: Bool) { value = isBack ? old : new! }
   override func letGoOfNewValue() { extendLifetime(new.take()) }
-  override func merged(_ all: [Record]) -> Record { VarRecord(merging: all.map(knownObject)) }
+
+  fileprivate override func followed(by later: ArraySlice<Record>, of target: Target) -> Record {
+    let (merged, later) = (VarRecord(of: target, from: old), later.map { $0 as! VarRecord })
+    (merged.new, merged.splices) = (later.last!.new, splices + later.flatMap(\.splices))
+    return merged
+  }
 }
 
 final class ListRecord<Element>: Record {
-  private let list: VarList<Element>
   private let oldCount: Int
   private var edits = MergeStack<ListEdit<Element>>()
   /// What merging has used up. Releasing it may run user code, so it waits for the record's end.
@@ -137,23 +139,18 @@ final class ListRecord<Element>: Record {
   /// Read it only when nothing more can merge.
   private lazy var total: ListEdit<Element> = {
     var edit = exchange(&edits, with: MergeStack()).merged!
-    edit.simplify(by: list.comparer)
+    edit.simplify(by: comparer)
     used = []
     return edit
   }()
 
-  init(of list: VarList<Element>, count: Int, _ member: Member, in index: ModelIndex) {
-    (self.list, oldCount) = (list, count)
-    super.init(of: list, member, in: index)
+  init(of target: Target, count: Int) {
+    oldCount = count
+    super.init(of: target)
   }
 
-  private init(merging all: [ListRecord]) {
-    (list, oldCount) = (all[0].list, all[0].oldCount)
-    for record in all { _ = edits.append(record.total) }
-    super.init(merging: all)
-  }
-
-  var change: ListChange<Element> { ListChange(total, by: list.comparer) }
+  private var comparer: Comparer<Element> { (target.source as! VarList<Element>).comparer }
+  var change: ListChange<Element> { ListChange(total, by: comparer) }
 
   func extend(by edit: ListEdit<Element>, isQuiet: Bool) {
     (count, wasQuiet) = (count + 1, isQuiet)
@@ -165,10 +162,9 @@ final class ListRecord<Element>: Record {
   }
 
   override func isQuiet(_ replay: Replay) -> Bool {
-    let total = total
     guard count > 1, total.old.count == total.new.count else { return count == 1 && wasQuiet }
-    let elements = replay.value(of: list, after: time) as! [Element]
-    return total.changesNothing(isApplied: true, by: list.comparer) { elements[$0] }
+    let elements = replay.value(of: target.source, after: time) as! [Element]
+    return total.changesNothing(isApplied: true, by: comparer) { elements[$0] }
   }
 
   override func replay(on value: inout Any, isBack: Bool) {
@@ -177,13 +173,17 @@ final class ListRecord<Element>: Record {
     value = elements
   }
 
-  override func merged(_ all: [Record]) -> Record { ListRecord(merging: all.map(knownObject)) }
+  fileprivate override func followed(by later: ArraySlice<Record>, of target: Target) -> Record {
+    let merged = ListRecord(of: target, count: oldCount)
+    for record in [self] + later { _ = merged.edits.append((record as! ListRecord).total) }
+    return merged
+  }
 
-  override func findRows(order: RowTable.Snapshot?, _ replay: Replay, in index: ModelIndex) -> Bool
+  /// A list of values gets its rows only now, since only the merged edit shows which element is which.
+  override func findRows(from order: RowTable.Snapshot?, _ replay: Replay, _ index: ModelIndex)
+    -> Bool
   {
-    guard member.field.role == .values else {
-      return super.findRows(order: order, replay, in: index)
-    }
+    if member.field.holdsContainers { return super.findRows(from: order, replay, index) }
     var returning = member.returningRows.take()?[...]
     guard !total.isEmpty, returning != nil || !isQuiet(replay) else { return false }
     let table = member.rows ?? RowTable(rows: (0..<oldCount).map { _ in index.makeNumber() })
@@ -194,5 +194,13 @@ final class ListRecord<Element>: Record {
     (member.rows, rows) = (table, (departed, arrived, departed.isEmpty ? nil : table.snapshot))
     table.apply(total.splice, arriving: arrived)
     return true
+  }
+}
+
+extension Array {
+  /// The elements that have each key, in the order of the first ones.
+  func grouped(by key: (Element) -> ObjectIdentifier) -> [[Element]] {
+    var groups = Dictionary(grouping: self, by: key)
+    return compactMap { groups.removeValue(forKey: key($0)) }
   }
 }

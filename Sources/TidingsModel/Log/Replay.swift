@@ -2,7 +2,7 @@
 package final class Replay {
   private let commits: [Commit]
   private lazy var records = Dictionary(grouping: commits.flatMap(\.records)) {
-    ObjectIdentifier($0.source)
+    ObjectIdentifier($0.target.source)
   }
   /// For each member, a value and how many of its records have led to that.
   private var copies: [ObjectIdentifier: (count: Int, value: Any)] = [:]

@@ -38,33 +38,38 @@ package final class Field {
   /// Its position among the fields of its schema.
   package let index: Int
   let name: String
-  package private(set) var key: String
-  package private(set) var formerKeys: [String] = []
-  package private(set) var role: Role
+  /// The key that it is saved under, and then its former keys.
+  package let keys: [String]
+  package let role: Role
   /// The class of a list's elements or of a child, or the type of a list's values.
-  package private(set) var elementType: Any.Type?
+  package let elementType: Any.Type?
+  package let identifiedType: (any IdentifiedContainer.Type)?
   package private(set) var kinds: Kinds?
+  /// Whether it is a Var of a set or a dictionary (M5).
+  package let hasParts: Bool
   package let codableType: (any Codable.Type)?
   package let isOptional: Bool
   private let access: Access
 
   init(_ name: String, index: Int, _ access: Access, effects: [VarOption.Effect]) {
-    (self.name, key, self.index, self.access) = (name, name, index, access)
-    (role, elementType) = (access.role, access.elementType)
-    codableType = access.valueType as? any Codable.Type
-    isOptional = access.valueType is any AnyOptional.Type
+    var (role, keys) = (access.role, [name])
     for effect in effects {
-      switch effect {
-      case .key(let chosen, let formerly):
-        (key, formerKeys) = (chosen ?? key, formerKeys + formerly)
-      case .role(let chosen): role = chosen
-      case .kinds(let chosen): kinds = chosen
-      case .transient, .transientProperty: break
+      if case .key(let key, let formerly) = effect {
+        keys = [key ?? keys[0]] + keys[1...] + formerly
       }
+      if case .role(let chosen) = effect { role = chosen }
+      if case .kinds(let chosen) = effect { kinds = chosen }
     }
-    if role == .child { elementType = (access.valueType as? any AnyOptional.Type)?.wrappedType }
+    (self.name, self.index, self.access, self.role, self.keys) = (name, index, access, role, keys)
+    let (type, optional) = (access.valueType, access.valueType as? any AnyOptional.Type)
+    (codableType, isOptional, hasParts) = (
+      type as? any Codable.Type, optional != nil, type is any Keyed.Type
+    )
+    elementType = role == .child ? optional?.wrappedType : access.elementType
+    identifiedType = elementType as? any IdentifiedContainer.Type
   }
 
+  package var key: String { keys[0] }
   package var valueType: Any.Type { access.valueType }
 
   package var holdsContainers: Bool { role == .elements || role == .child || role == .nested }

@@ -21,8 +21,8 @@ extension Variable: MemberSource {
 package protocol AnyVarList: MemberSource {
   associatedtype Element
 
-  /// A view of `array`, which the list holds or has held.
-  func elements(in array: Any) -> (count: Int, at: (Int) -> Any)
+  /// A view of `array`, which the list has held, or of its present elements.
+  func elements(in array: Any?) -> (count: Int, at: (Int) -> Any)
   func commitAny(_ plan: () -> (splice: Splice, new: [Any?]))
   func prepareAny(_ splice: Splice) -> (_ new: [Any?]) -> Void
   /// What tells an element from others: its id, else its object, else its value.
@@ -36,8 +36,8 @@ extension VarList: AnyVarList {
   package func setAny(_ value: Any) { set(value as! [Element]) }
   package func noteRead() { variable.noteRead() }
 
-  package func elements(in array: Any) -> (count: Int, at: (Int) -> Any) {
-    let array = array as! [Element]
+  package func elements(in array: Any?) -> (count: Int, at: (Int) -> Any) {
+    let array = array.map { $0 as! [Element] } ?? storedElements
     return (array.count, { array[$0] })
   }
 

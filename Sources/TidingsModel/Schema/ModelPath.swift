@@ -28,10 +28,8 @@ package final class ModelPath {
   package var keys: [PathKey] { sequence(first: self, next: \.parent).compactMap(\.key).reversed() }
 
   /// The same place, from inside the container that is there.
-  func entering(_ object: AnyObject) throws -> ModelPath {
-    var above = Optional(self)
-    while let path = above, path.container != ObjectIdentifier(object) { above = path.parent }
-    if above != nil {
+  package func entering(_ object: AnyObject) throws -> ModelPath {
+    if isInside(ObjectIdentifier(object)) {
       throw error(
         "This container contains itself. Refer back to it by its id, or make the reference transient."
       )
@@ -39,6 +37,10 @@ package final class ModelPath {
     if depth > Self.maximumDepth { throw error(Self.tooDeep) }
     if stackLacksRoom() { throw error(tooDeepForStack) }
     return ModelPath(self, container: ObjectIdentifier(object))
+  }
+
+  private func isInside(_ object: ObjectIdentifier) -> Bool {
+    container == object || parent?.isInside(object) == true
   }
 
   static var tooDeep: String { "Containers are nested over \(maximumDepth) deep." }

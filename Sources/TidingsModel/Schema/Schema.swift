@@ -9,9 +9,10 @@ package final class Schema: @unchecked Sendable {
 
   /// In order of declaration, a superclass's first.
   package private(set) var fields: [Field] = []
-  /// The field of each key, former keys included.
-  package private(set) var fieldsByKey: [String: Field] = [:]
-  package let isIdentified: Bool
+  private var fieldsByKey: [String: Field] = [:]
+  let type: Any.Type
+  /// The same, if its containers have ids.
+  package let identified: (any IdentifiedContainer.Type)?
   /// The properties that `@Observable` tracks, and that are neither members nor transient.
   private(set) var skippedProperties: [String] = []
 
@@ -24,10 +25,11 @@ package final class Schema: @unchecked Sendable {
   private var searched: [ObjectIdentifier: WeakAuthor] = [:]
 
   init(of container: any VarContainer, options given: [VarOption], at path: ModelPath) throws {
-    isIdentified = container is any IdentifiedContainer
+    type = Swift.type(of: container)
+    identified = type as? any IdentifiedContainer.Type
     if container is any CustomReflectable {
       throw path.error(
-        "\(type(of: container)) is CustomReflectable, which hides its stored properties.")
+        "\(type) is CustomReflectable, which hides its stored properties.")
     }
     let properties = try Self.properties(of: container, without: given, at: path)
     let types = properties.map { findType(of: $0, in: container) }
@@ -37,7 +39,7 @@ package final class Schema: @unchecked Sendable {
       let index = accesses.firstIndex { $0 != nil && $0?.object(in: container) === option.member }
       if let member = option.member, index == nil {
         throw path.error(
-          "varOptions has an option for a \(type(of: member)) that is not a stored Var, list or "
+          "varOptions has an option for a \(Swift.type(of: member)) that is not a stored Var, list or "
             + "nested container of this object. For another property, use .transient(named:).")
       }
       options.append((option.effect, index.flatMap { accesses[$0] }))
@@ -51,7 +53,7 @@ package final class Schema: @unchecked Sendable {
         throw Self.hidden(in: types[index], property, at: path)
       } else {
         if property.isStrong && !isPlain(types[index]) { suspects.append(property) }
-        if property.isObserved && !(isIdentified && property.name == Self.idKey) {
+        if property.isObserved && !(identified != nil && property.name == Self.idKey) {
           skippedProperties.append(property.name)
         }
       }
@@ -79,13 +81,13 @@ package final class Schema: @unchecked Sendable {
   private func findType(of property: StoredProperty, in container: AnyObject) -> Any.Type {
     guard property.isStrong, Field.Access(to: property, holding: property.type) == nil
     else { return property.type }
-    let type = type(of: property.value(in: container))
+    let type = Swift.type(of: property.value(in: container))
     if type != property.type || type is AnyClass { varying.append((property, type)) }
     return type
   }
 
   private func add(_ field: Field, at path: ModelPath) throws {
-    if isIdentified && field.name == Self.idKey {
+    if identified != nil && field.name == Self.idKey {
       throw path.error("An id must never change. Declare it with let.")
     }
     if field.role == .values, let type = field.elementType, isContainer(type) {
@@ -96,21 +98,26 @@ package final class Schema: @unchecked Sendable {
     if let type = field.kinds?.repeatedType {
       throw path.error("\(type) has two names among the kinds. Give it one.")
     }
-    for key in [field.key] + field.formerKeys {
+    for key in field.keys {
       let other = fieldsByKey.updateValue(field, forKey: key)?.name
-      guard let owner = isIdentified && key == Self.idKey ? key : other else { continue }
+      guard let owner = identified != nil && key == Self.idKey ? key : other else { continue }
       throw path.error(
-        owner == field.name && field.formerKeys.isEmpty
+        owner == field.name && field.keys.count == 1
           ? "A class and its superclass both have this property. Rename one."
           : "The key \"\(key)\" is already one of \(owner)'s. Give each member keys of its own.")
     }
     fields.append(field)
   }
 
+  /// The field that has this key, now or formerly.
+  package func field(for key: String) -> Field? { fieldsByKey[key] }
+
+  package var hasFormerKeys: Bool { fieldsByKey.count > fields.count }
+
   /// Whether this describes `container`, which is of the class that it was made for.
   func fits(_ container: AnyObject, options given: [VarOption]) -> Bool {
     given.count == options.count
-      && varying.allSatisfy { type(of: $0.property.value(in: container)) == $0.type }
+      && varying.allSatisfy { Swift.type(of: $0.property.value(in: container)) == $0.type }
       && zip(given, options).allSatisfy {
         $0.effect == $1.effect && $0.member === $1.access?.object(in: container)
       }
@@ -123,7 +130,7 @@ package final class Schema: @unchecked Sendable {
     else { return }
     for property in suspects {
       let value = property.value(in: container)
-      if hidesState(value) { throw Self.hidden(in: type(of: value), property, at: path) }
+      if hidesState(value) { throw Self.hidden(in: Swift.type(of: value), property, at: path) }
     }
     // Dropping the dead briefly holds the living, whose deinit must not run under the lock (L4).
     let entry = WeakAuthor(container)

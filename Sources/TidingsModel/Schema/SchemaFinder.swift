@@ -7,9 +7,11 @@ package final class SchemaFinder {
     var schemas: [ObjectIdentifier: [Schema]] = [:]
   }
 
+  package typealias Visit = (any VarContainer, Schema, ModelPath, _ holder: Field?) throws -> Void
+
   private static let library = Library()
   /// The last schema of each class, which takes no lock.
-  private var recent: [ObjectIdentifier: Schema] = [:]
+  private var recent: [Schema] = []
   /// Whether the model is being saved or followed, so that what is skipped goes missing.
   private let mindsSkipping: Bool
 
@@ -20,11 +22,11 @@ package final class SchemaFinder {
     schema: Schema, path: ModelPath
   ) {
     let (path, options) = (try path.entering(container), container.varOptions)
-    let key = ObjectIdentifier(type(of: container))
-    var schema = recent[key]
+    let index = recent.firstIndex { $0.type == type(of: container) }
+    var schema = index.map { recent[$0] }
     if schema?.fits(container, options: options) != true {
       schema = try find(container, options: options, at: path)
-      recent[key] = schema
+      if let index { recent[index] = schema! } else { recent.append(schema!) }
     }
     try schema!.searchPlainProperties(of: container, at: path)
     return (schema!, path)
@@ -61,15 +63,12 @@ package final class SchemaFinder {
 
   /// Visits `container` and each one inside it, those nearer the top first, with the field that holds it.
   /// Throws if any of them can't be part of a model.
-  package func walk(
-    _ container: any VarContainer, at path: ModelPath,
-    visit: (any VarContainer, Schema, ModelPath, Field?) throws -> Void = { _, _, _, _ in }
-  ) throws {
+  package func walk(_ container: any VarContainer, at path: ModelPath, visit: Visit? = nil) throws {
     var level = [(container, path, Field?.none)]
     while !level.isEmpty {
       for (container, path, holder) in exchange(&level, with: []) {
         let (schema, path) = try enter(container, at: path)
-        try visit(container, schema, path, holder)
+        try visit?(container, schema, path, holder)
         for field in schema.fields where field.holdsContainers {
           let path = path[field.key]
           for (offset, inner) in field.containers(in: container).enumerated() {

@@ -2,10 +2,10 @@
 ///
 /// The thing's states form a tree. An edit leads to a new child, and an undo or a redo back to a state that
 /// has been. So what was changed and changed back by an undo is as if it had never been changed.
-final class Ledger {
+final class Ledger: Hashable {
   enum Subject: Hashable {
     case member(ObjectIdentifier)
-    case key(AnyHashable, of: ObjectIdentifier)
+    case key(AnyHashable, ObjectIdentifier)
     /// The place of a row, and the value in it.
     case row(Int)
     case content(Int)
@@ -38,6 +38,9 @@ final class Ledger {
     editCount += 1
     (stamp.id, stamp.owner, stamp.base) = (editCount, owner, stamp.region(of: owner))
   }
+
+  static func == (lhs: Ledger, rhs: Ledger) -> Bool { lhs === rhs }
+  func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
 
   /// Whether only `owner` has changed the thing since `earlier`.
   func isUndisturbed(since earlier: Stamp, for owner: Int) -> Bool {

@@ -31,12 +31,14 @@ final class Timeline {
   }
 
   /// The step for an edit. Releasing a step may run user code, so those that go are added to `dropped`.
-  func stepForEdit(continuing: Bool, limit: Int, dropped: inout [UndoStep]) -> UndoStep {
+  func stepForEdit(continuing: Bool, limit: Int, _ ledgers: Ledgers, dropped: inout [UndoStep])
+    -> UndoStep
+  {
     dropped += exchange(&redos, with: [])
     reversal = nil
     if let groupStep { return groupStep }
     if continuing, groupDepth == 0, let latest { return latest.step }
-    let step = UndoStep(owner: number)
+    let step = UndoStep(owner: number, ledgers)
     undos.append(step)
     if undos.count - first > limit {
       dropped.append(undos[first].take()!)

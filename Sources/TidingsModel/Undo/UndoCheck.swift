@@ -1,13 +1,6 @@
 /// Marks the parts of a step that can't be reversed now (U2, U3). It asks the index what the tree would be
 /// like. Skipping one part may rule out others, so it goes on until none is left to skip.
 final class UndoCheck {
-  private struct Place: Hashable {
-    let member: ObjectIdentifier
-    let row: Int
-
-    init(_ member: Member, _ row: Int) { (self.member, self.row) = (ObjectIdentifier(member), row) }
-  }
-
   private let step: UndoStep
   private let index: ModelIndex
   private let ledgers: Ledgers
@@ -62,7 +55,7 @@ final class UndoCheck {
   }
 
   private func identity(of part: PlacePart) -> AnyHashable? {
-    (part.target.source as? any AnyVarList)?.identity(of: part.element)
+    part.target.list?.identity(of: part.element!)
   }
 
   // MARK: The tree as it would be
@@ -79,20 +72,13 @@ final class UndoCheck {
     node.parents.filter { !leaves(node.number, $0) } + returns(node.number)
   }
 
-  private func members(of node: ModelNode) -> [Member] {
-    guard let container = node.container else { return [] }
-    return node.fields.filter { $0.role != .nested }.compactMap {
-      index.member(of: $0.source(in: container))
-    }
-  }
-
   // MARK: Rules
 
   private func isPossible(_ part: Part) -> Bool {
     guard isInModel(part) else { return false }
-    if case .content(let row) = (part as? ValuePart)?.subject {
+    if case .content(let row) = part.subject {
       // A value may go with a row that the step added, or come back with one that it removed.
-      return part.target.member.rows?.offset(of: row) != nil
+      return part.target.offset(of: row) != nil
         || placesByRow[row]?.contains { !$0.isSkipped } == true
     }
     guard let part = part as? PlacePart else { return true }
@@ -109,7 +95,8 @@ final class UndoCheck {
       node.parents + (placesByRow[node.number]?.filter { !$0.isSkipped }.map(\.target.member) ?? [])
     }
     return above[index.root.number] != nil
-      || part.endedOutside && !above.keys.contains { placesByRow[$0] != nil }
+      || step.endedOutside.contains(part.target.id)
+        && !above.keys.contains { placesByRow[$0] != nil }
   }
 
   /// Whether the element holds one that someone else has put there since, or one that can't go back.
@@ -121,7 +108,7 @@ final class UndoCheck {
         isFound = isFound || places.contains { $0.isSkipped && $0.returns }
         if !returns(inner.number).isEmpty { return false }
       }
-      for rows in members(of: inner).compactMap(\.rows) {
+      for rows in index.members(of: inner).compactMap(\.member.rows) {
         isFound =
           isFound
           || (0..<rows.count).contains { offset in
@@ -136,17 +123,16 @@ final class UndoCheck {
 
   /// Whether no element that stays in the list takes the place of the one that returns.
   private func hasRoom(for part: PlacePart) -> Bool {
-    let (member, key) = (part.target.member, ObjectIdentifier(part.target.member))
+    let (member, key) = (part.target.member, part.target.id)
     guard let rows = member.rows else { return true }
     if member.field.role == .child { return rows.count == 0 || leaves(rows[0], member) }
     if let id = part.node?.id {
       guard member.count(of: id) > 0 else { return true }
     } else {
-      guard part.element is any Identifiable || part.ledgers.count > 1 else { return true }
+      guard part.element! is any Identifiable || part.ledgers.count > 1 else { return true }
     }
     if staying[key] == nil {
-      let list = part.target.source as! any AnyVarList
-      let element = list.elements(in: list.anyValue).at
+      let (list, element) = (part.target.list!, part.target.list!.elements(in: nil).at)
       let pairs = (0..<rows.count).filter { !leaves(rows[$0], member) }.compactMap { offset in
         list.identity(of: element(offset)).map {
           ($0, ledgers.arrival(of: rows[offset])?.time ?? 0)

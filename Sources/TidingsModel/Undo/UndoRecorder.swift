@@ -88,28 +88,30 @@ final class UndoRecorder: LogReader {
     guard !edits.isEmpty else { return }
     let before = exchange(&last, with: (ObjectIdentifier(commit.author), commit.reason))
     let isContinued = before.map { $0 == last! } ?? false
-    if commit.reason == .restore && edits.contains(where: { !$0.0.isOutside }) {
+    if commit.reason == .restore && edits.contains(where: { !$0.0.target.isOutside }) {
       clear()
       hasRestored = true
     }
     let timeline = timeline(for: commit)
     var step = commit.isReversal ? timeline?.stepForAnswers : nil
     for (record, edit) in edits {
+      let target = record.target
       ledgers.time += 1
-      if !record.isOutside { recordCount += 1 }
-      if reversedTexts?.remove(ObjectIdentifier(record.member)) != nil { continue }
-      let isQuietText =
+      if !target.isOutside { recordCount += 1 }
+      if reversedTexts?.remove(target.id) != nil { continue }
+      let isQuiet =
         record.member.field.role == .text && areEqual(record.values?.old, record.values?.new)
-      guard let timeline, !isQuietText, !record.isOutside || reversedTexts != nil && step != nil
-      else {
+      guard let timeline, !isQuiet, !target.isOutside || reversedTexts != nil && step != nil else {
         // It is in no step, but the steps must know of it.
-        _ = UndoStep(owner: timeline?.number ?? Ledger.nobody).add(edit, of: record, ledgers, index)
+        UndoStep(owner: timeline?.number ?? Ledger.nobody, ledgers).add(edit, of: record)
         continue
       }
       touch(timeline)
-      step = step ?? timeline.stepForEdit(continuing: isContinued, limit: limit, dropped: &dropped)
-      let isOutside = index.route(to: record.member) == nil
-      for part in step!.add(edit, of: record, ledgers, index) { part.endedOutside = isOutside }
+      step =
+        step
+        ?? timeline.stepForEdit(continuing: isContinued, limit: limit, ledgers, dropped: &dropped)
+      step?.add(edit, of: record)
+      if index.route(to: target.member) == nil { step?.endedOutside.insert(target.id) }
     }
   }
 
@@ -136,8 +138,6 @@ final class UndoRecorder: LogReader {
 
   // MARK: Reversing
 
-  func passOver(textOf member: Member) { reversedTexts?.insert(ObjectIdentifier(member)) }
-
   /// Undoes or redoes the next step. The caller has opened a batch for `reason`.
   func reverseStep(of timeline: Timeline, for reason: ChangeSet.Reason) -> UndoResult {
     var result = UndoResult()
@@ -156,10 +156,10 @@ final class UndoRecorder: LogReader {
       }
       let reversed = step.parts.filter { !$0.isSkipped }
       guard !reversed.isEmpty || listed.isEmpty else { return }
-      let (reverse, count) = (UndoStep(owner: timeline.number), recordCount)
+      let (reverse, count) = (UndoStep(owner: timeline.number, ledgers), recordCount)
       timeline.add(reverse, madeFor: reason)
-      reversedTexts = []
-      Reversal(step: step, reverse: reverse, recorder: self).apply()
+      reversedTexts = Set(reversed.filter { $0 is TextPart }.map(\.target.id))
+      Reversal(reverse: reverse, log: index.log).apply(reversed)
       reversedTexts = nil
       for ledger in reversed.flatMap(\.ledgers) { step.rewind(ledger, by: reverse) }
       result.didChange = recordCount != count

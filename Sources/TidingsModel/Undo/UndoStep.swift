@@ -5,180 +5,138 @@
 final class UndoStep {
   /// The states of a ledger before and after the step.
   private struct Claim {
-    let ledger: Ledger
     var before: Ledger.Stamp
     var after: Ledger.Stamp
     /// Whether someone else changed the thing in the middle of the step. `before` is then their state.
     var isOvertaken = false
   }
 
-  private struct Key: Hashable {
-    let member: ObjectIdentifier
-    let ledger: ObjectIdentifier
-  }
-
   let owner: Int
+  private let ledgers: Ledgers
   /// In the order of their first edits.
   private(set) var parts: [Part] = []
-  private var partsByKey: [Key: Part] = [:]
-  private var claims: [ObjectIdentifier: Claim] = [:]
+  /// The members that were out of the model once the step had edited them.
+  var endedOutside: Set<ObjectIdentifier> = []
+  private var partsByKey: [Pair: Part] = [:]
+  private var claims: [Ledger: Claim] = [:]
   /// For each list, the order that the step's edits began from, for as long as nobody else edits the list.
-  private var orders: [ObjectIdentifier: (order: FormerOrder?, list: Ledger, editCount: Int)] = [:]
+  private var orders: [Ledger: (order: FormerOrder?, editCount: Int)] = [:]
 
-  init(owner: Int) { self.owner = owner }
+  private struct Pair: Hashable {
+    let member: ObjectIdentifier
+    let ledger: Ledger
+  }
+
+  init(owner: Int, _ ledgers: Ledgers) { (self.owner, self.ledgers) = (owner, ledgers) }
 
   // MARK: Filling
 
-  /// Notes a change of what `ledger` follows. Returns whether the state before it is the one to go back to.
-  @discardableResult
-  func claim(_ ledger: Ledger) -> Bool {
-    let key = ObjectIdentifier(ledger)
-    let isContinued = isUndisturbed(ledger)
-    var claim = claims[key] ?? Claim(ledger: ledger, before: ledger.stamp, after: ledger.stamp)
-    if !isContinued { (claim.before, claim.isOvertaken) = (ledger.stamp, claims[key] != nil) }
-    ledger.advance(by: owner)
-    claim.after = ledger.stamp
-    claims[key] = claim
-    return !isContinued
-  }
-
-  func part<Kind: Part>(of target: Part.Target, _ ledger: Ledger, or make: () -> Kind) -> Kind {
-    let key = Key(member: ObjectIdentifier(target.member), ledger: ObjectIdentifier(ledger))
+  func part<Kind: Part>(_ subject: Ledger.Subject, of target: Target) -> Kind {
+    let key = Pair(member: target.id, ledger: ledgers[subject])
     if let known = partsByKey[key] { return knownObject(known) }
-    let part = make()
+    let part = Kind(subject, of: target, key.ledger)
     partsByKey[key] = part
     parts.append(part)
     return part
   }
 
-  /// Adds what `record` did, and returns the parts that it is in.
-  func add(_ edit: Edit, of record: Record, _ ledgers: Ledgers, _ index: ModelIndex) -> [Part] {
-    let target = Part.Target(member: record.member, source: record.source, route: record.route)
-    let member = ObjectIdentifier(record.member)
+  /// Notes a change of what `ledger` follows. Returns whether the state before it is the one to go back to.
+  @discardableResult
+  private func claim(_ ledger: Ledger) -> Bool {
+    let (isFirst, known) = (!isUndisturbed(ledger), claims[ledger])
+    var claim = known ?? Claim(before: ledger.stamp, after: ledger.stamp)
+    if isFirst { (claim.before, claim.isOvertaken) = (ledger.stamp, known != nil) }
+    ledger.advance(by: owner)
+    claim.after = ledger.stamp
+    claims[ledger] = claim
+    return isFirst
+  }
+
+  func add(_ edit: Edit, of record: Record) {
+    let target = record.target
     switch edit {
     case .set(let old, let new):
-      return [noteValue(.member(member), from: .some(old), to: .some(new), of: target, ledgers)]
+      note(.member(target.id), from: .some(old), to: .some(new), of: target)
     case .setKeys(let edits):
-      return edits.map {
-        noteValue(.key($0.key, of: member), from: $0.old, to: $0.new, of: target, ledgers)
+      for edit in edits {
+        note(.key(edit.key, target.id), from: edit.old, to: edit.new, of: target)
       }
     case .add(let amount):
-      let ledger = ledgers[.member(member)]
-      let part = part(of: target, ledger) { CountPart(of: target, ledger) }
-      part.amount &+= amount
-      return [part]
+      (part(.member(target.id), of: target) as CountPart).amount &+= amount
     case .spliceText(let splices):
-      let ledger = ledgers[.member(member)]
-      let part = part(of: target, ledger) { TextPart(of: target, ledger) }
-      let length = (record.values?.old as! String).utf8.count
-      // The runs miss what was typed while no step had them.
-      if ledger.runs?.length != length { ledger.runs = TextRuns(length: length) }
-      for splice in splices { part.runs.apply(splice, by: part) }
-      return [part]
+      (part(.member(target.id), of: target) as TextPart).add(splices, to: record.values!.old)
     case .editList(let edit):
-      return add(edit, rows: record.rows!, of: target, ledgers, index)
+      add(edit, record.rows!, of: target)
     }
   }
 
-  @discardableResult
-  func noteValue(
-    _ subject: Ledger.Subject, from old: Any?, to new: Any?, of target: Part.Target,
-    _ ledgers: Ledgers
-  ) -> Part {
-    let ledger = ledgers[subject]
-    let part = part(of: target, ledger) { ValuePart(subject, of: target, ledger) }
-    if claim(ledger) { part.old = old }
+  func note(_ subject: Ledger.Subject, from old: Any?, to new: Any?, of target: Target) {
+    let part: ValuePart = part(subject, of: target)
+    if claim(part.ledgers[0]) { part.old = old }
     part.left = new
-    return part
   }
 
-  private func add(
-    _ edit: ListEdit<Any>, rows: Record.Rows, of target: Part.Target, _ ledgers: Ledgers,
-    _ index: ModelIndex
-  ) -> [Part] {
-    let (splice, list) = (edit.splice, ledgers[.member(ObjectIdentifier(target.member))])
-    let order = formerOrder(of: list, or: rows.order, at: ledgers.time)
+  private func add(_ edit: ListEdit<Any>, _ rows: Record.Rows, of target: Target) {
+    let (splice, list) = (edit.splice, ledgers[.member(target.id)])
+    let order = formerOrder(of: target, or: rows.order)
     list.advance(by: owner)
-    orders[ObjectIdentifier(list)] = (order, list, list.editCount)
-    var (parts, stays) = ([Part](), [Bool](repeating: false, count: splice.arrivals.count))
+    orders[list] = (order, list.editCount)
+    var stays = [Bool](repeating: false, count: splice.arrivals.count)
     for (number, successor) in splice.successors.enumerated() {
-      let row = rows.departed[number]
+      let (row, element) = (rows.departed[number], edit.old[number])
       // Another container with the same id is another element.
       let next = successor.flatMap { rows.arrived[$0] == row ? $0 : nil }
-      if let next { stays[next] = true }
       if next.map({ splice.arrivals[$0].isMoved }) ?? true {
         let origin = order.map { ($0, splice.departures[number]) }
-        let part = notePlace(of: row, edit.old[number], from: origin, of: target, ledgers, index)
-        part.isLeftIn = next != nil
-        parts.append(part)
+        notePlace(of: row, element, from: origin, of: target).isLeftIn = next != nil
       }
-      guard let next, splice.arrivals[next].isReplaced else { continue }
-      parts.append(
-        noteValue(.content(row), from: edit.old[number], to: edit.new[next], of: target, ledgers))
+      guard let next else { continue }
+      stays[next] = true
+      guard splice.arrivals[next].isReplaced else { continue }
+      note(.content(row), from: element, to: edit.new[next], of: target)
     }
     for (number, row) in rows.arrived.enumerated() where !stays[number] {
-      let part = notePlace(of: row, edit.new[number], from: nil, of: target, ledgers, index)
-      let ledger = part.ledgers[0]
-      (part.isLeftIn, ledger.list, ledger.stamp.arrival) = (
-        true, target.member, (owner, ledgers.time)
-      )
-      claims[ObjectIdentifier(ledger)]?.after = ledger.stamp
-      parts.append(part)
+      let ledger = notePlace(of: row, edit.new[number], from: nil, of: target).ledgers[0]
+      (ledger.list, ledger.stamp.arrival) = (target.member, (owner, ledgers.time))
+      claims[ledger]?.after = ledger.stamp
     }
-    return parts
   }
 
-  func formerOrder(of list: Ledger, or rows: @autoclosure () -> RowTable.Snapshot?, at time: Int)
-    -> FormerOrder?
-  {
-    let known = orders[ObjectIdentifier(list)]
-    if let order = known?.order, known?.editCount == list.editCount { return order }
-    let order = rows().map { FormerOrder($0, time: time) }
-    orders[ObjectIdentifier(list)] = (order, list, list.editCount)
-    return order
+  func formerOrder(of target: Target, or rows: RowTable.Snapshot?) -> FormerOrder? {
+    let list = ledgers[.member(target.id)]
+    if case (let order?, list.editCount)? = orders[list] { return order }
+    orders[list] = (rows.map { FormerOrder($0, time: ledgers.time) }, list.editCount)
+    return orders[list]?.order
   }
 
   /// Notes that a row came, went or moved. Only its first `origin` counts.
   @discardableResult
-  func notePlace(
-    of row: Int, _ element: Any, from origin: (FormerOrder, Int)?, of target: Part.Target,
-    _ ledgers: Ledgers, _ index: ModelIndex
-  ) -> PlacePart {
-    let (ledger, holdsContainers) = (ledgers[.row(row)], target.member.field.holdsContainers)
-    let object = holdsContainers || type(of: element) is AnyClass ? element as AnyObject : nil
-    let part: PlacePart = part(of: target, ledger) {
-      let node = holdsContainers ? object.flatMap(index.node) : nil
-      let part = PlacePart(row: row, element, node: node, of: target, ledger)
-      if let object, !holdsContainers {
-        part.ledgers.append(ledgers[.object(ObjectIdentifier(object))])
-      }
-      part.origin = origin
-      return part
-    }
-    (part.element, part.time) = (element, ledgers.time)
+  func notePlace(of row: Int, _ element: Any, from origin: Origin?, of target: Target) -> PlacePart
+  {
+    let part: PlacePart = part(.row(row), of: target)
+    if part.element == nil { part.begin(row: row, element, from: origin, ledgers) }
+    (part.element, part.time, part.isLeftIn) = (element, ledgers.time, true)
     for ledger in part.ledgers { claim(ledger) }
     return part
   }
+
+  /// An order that a row was in before the step, and its likely offset there.
+  typealias Origin = (order: FormerOrder, offset: Int)
 
   // MARK: Reversing
 
   /// Whether nobody else's change of the thing has come since the step's last one.
   func isUndisturbed(_ ledger: Ledger) -> Bool {
-    guard let claim = claims[ObjectIdentifier(ledger)] else { return false }
-    return ledger.isUndisturbed(since: claim.after, for: owner)
+    claims[ledger].map { ledger.isUndisturbed(since: $0.after, for: owner) } ?? false
   }
 
-  func isOvertaken(_ ledger: Ledger) -> Bool {
-    claims[ObjectIdentifier(ledger)]?.isOvertaken == true
-  }
+  func isOvertaken(_ ledger: Ledger) -> Bool { claims[ledger]?.isOvertaken == true }
 
   /// Notes that the edits of `reverse` have put the thing back as it was before this step.
   func rewind(_ ledger: Ledger, by reverse: UndoStep) {
-    let key = ObjectIdentifier(ledger)
-    guard let before = claims[key]?.before,
-      reverse.claims[key] == nil || reverse.isUndisturbed(ledger)
-    else { return }
+    let isDone = reverse.claims[ledger] == nil || reverse.isUndisturbed(ledger)
+    guard isDone, let before = claims[ledger]?.before else { return }
     ledger.stamp = before
-    reverse.claims[key]?.after = before
+    reverse.claims[ledger]?.after = before
   }
 }

@@ -1,3 +1,22 @@
+/// What a step typed and deleted in a `.text`. That itself is in the runs of the ledger, which know this part.
+final class TextPart: Part {
+  private var runs: TextRuns { ledgers[0].runs! }
+
+  func add(_ splices: [TextSplice], to old: Any) {
+    let length = (old as! String).utf8.count
+    if ledgers[0].runs?.length != length { ledgers[0].runs = TextRuns(length: length) }
+    for splice in splices { runs.apply(splice, by: self) }
+  }
+
+  override func isBlocked(in step: UndoStep) -> Bool { runs.isOvertaken(self) }
+
+  /// The edit that takes this part back. The runs have it already, as a part of `step`.
+  func reverse(into step: UndoStep) -> Edit {
+    let text = target.source.anyValue as! String
+    return .spliceText(runs.reverse(self, in: text, as: step.part(subject, of: target)))
+  }
+}
+
 /// A text as runs of bytes, each with the steps that typed or deleted it. A deleted run stays in its place
 /// for as long as a step could bring it back. Only those have their bytes here.
 final class TextRuns {

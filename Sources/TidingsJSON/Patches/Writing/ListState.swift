@@ -1,33 +1,9 @@
-/// One place of a container in the document that a patch is being written for. An object that is in two lists has two.
-final class Spot {
-  /// Nil for the root. An element has a row in a list, and any other container only a key.
-  var place: (parent: Spot, key: String, list: ListState?, row: ListState.Row)?
-  /// For an element, the key of its id and that id.
-  var id: JSON.Member?
-  /// The lists of the container that the commit has changed.
-  var lists: [ObjectIdentifier: ListState] = [:]
-
-  /// How many containers it is inside.
-  var depth: Int { place.map { $0.parent.depth + 1 } ?? 0 }
-
-  /// Where it is, once the operations so far have been made.
-  var pointer: Pointer {
-    guard let (parent, key, list, row) = place else { return Pointer() }
-    var pointer = parent.pointer
-    pointer.tokens.append(key)
-    if let offset = list?.offset(of: row) { pointer.tokens.append(String(offset)) }
-    return pointer
-  }
-
-  func isInside(_ other: Spot) -> Bool { self === other || place?.parent.isInside(other) == true }
-}
-
 /// A list while a splice is made in it one element at a time, in any order.
 ///
 /// Each departure and arrival lies in a gap between the untouched elements, the arrivals first. An offset is the
 /// number of that gap, plus that of the entries before it that are in the list by now.
 final class ListState {
-  enum Row {
+  enum Row: Equatable {
     /// Counted among the untouched elements.
     case untouched(Int)
     case departure(Int)

@@ -1,37 +1,55 @@
 /// An array that is being edited, as runs of its former elements and single items between them.
 ///
 /// Opening one takes constant time. The pieces lie in chunks, so that a long patch doesn't pass them all for each edit.
-final class Pieces<Item> {
-  enum Piece {
+final class Pieces {
+  private enum Piece {
     case run(Range<Int>)
-    case item(Item)
+    case item(Draft)
 
     var count: Int { if case .run(let run) = self { run.count } else { 1 } }
   }
 
   private var chunks: [(count: Int, pieces: [Piece])]
   private(set) var count: Int
-  let formerCount: Int
+  private let formerCount: Int
   /// Makes the item for one of the former elements, which happens once for each.
-  private let makeFormer: (Int) -> Item
-  private var formers: [Int: Item] = [:]
+  private let makeFormer: (Int) -> Draft
+  private var formers: [Int: Draft] = [:]
 
-  init(count: Int, former: @escaping (Int) -> Item) {
+  init(count: Int, former: @escaping (Int) -> Draft) {
     (self.count, formerCount, makeFormer) = (count, count, former)
-    chunks = [(count, count > 0 ? [.run(0..<count)] : [])]
+    chunks = [(count, [])]
+    chunks[0].pieces.reserveCapacity(8)
+    if count > 0 { chunks[0].pieces.append(.run(0..<count)) }
   }
 
-  var all: some Sequence<Piece> { chunks.lazy.flatMap(\.pieces) }
+  /// The splice from the former elements, in which all single items arrive, and those items.
+  var edit: (splice: Splice, items: [Draft]) {
+    var (splice, items, former, offset) = (Splice(), [Draft](), 0, 0)
+    for piece in chunks.lazy.flatMap(\.pieces) {
+      switch piece {
+      case .run(let run):
+        splice.departures += former..<run.lowerBound
+        former = run.upperBound
+      case .item(let item):
+        splice.arrivals.append(Splice.Arrival(offset: offset))
+        items.append(item)
+      }
+      offset += piece.count
+    }
+    splice.departures += former..<formerCount
+    return (splice, items)
+  }
 
-  private func former(_ offset: Int) -> Item {
+  private func former(_ offset: Int) -> Draft {
     let item = formers[offset] ?? makeFormer(offset)
     formers[offset] = item
     return item
   }
 
   /// These elements, for reading only. Those in runs stay there.
-  func items(in range: Range<Int>) -> [Item] {
-    var (items, (chunk, index)) = ([Item](), split(at: range.lowerBound))
+  func items(in range: Range<Int>) -> [Draft] {
+    var (items, (chunk, index)) = ([Draft](), split(at: range.lowerBound))
     while items.count < range.count {
       switch index < chunks[chunk].pieces.count ? chunks[chunk].pieces[index] : nil {
       case .item(let item): items.append(item)
@@ -44,27 +62,29 @@ final class Pieces<Item> {
   }
 
   /// The element at `offset`, which becomes a piece of its own, so that it may be edited.
-  func item(at offset: Int) -> Item {
-    let item = remove(at: offset)
-    insert(item, at: offset)
-    return item
+  func item(at offset: Int) -> Draft {
+    let (chunk, index) = split(at: offset)
+    switch chunks[chunk].pieces[index] {
+    case .item(let item): return item
+    case .run(let run):
+      let item = formers[run.lowerBound] ?? makeFormer(run.lowerBound)
+      chunks[chunk].pieces[index] = .item(item)
+      if run.count > 1 { chunks[chunk].pieces.insert(.run(run.dropFirst()), at: index + 1) }
+      return item
+    }
   }
 
-  func insert(_ item: Item, at offset: Int) {
+  func insert(_ item: Draft, at offset: Int) {
     let (chunk, index) = split(at: offset)
     chunks[chunk].pieces.insert(.item(item), at: index)
     (chunks[chunk].count, count) = (chunks[chunk].count + 1, count + 1)
   }
 
-  func remove(at offset: Int) -> Item {
+  /// Call `item(at:)` first.
+  func remove(at offset: Int) {
     let (chunk, index) = split(at: offset)
+    chunks[chunk].pieces.remove(at: index)
     (chunks[chunk].count, count) = (chunks[chunk].count - 1, count - 1)
-    switch chunks[chunk].pieces.remove(at: index) {
-    case .item(let item): return item
-    case .run(let run):
-      if run.count > 1 { chunks[chunk].pieces.insert(.run(run.dropFirst()), at: index) }
-      return formers[run.lowerBound] ?? makeFormer(run.lowerBound)
-    }
   }
 
   /// Makes a piece begin at `offset`, and returns where that is.
