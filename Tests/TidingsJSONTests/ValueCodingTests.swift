@@ -181,6 +181,14 @@ private struct Everything: Codable {
     #expect(report.unknownKeys == ["x", "z"])
   }
 
+  @Test func containerWithEndlessKeysIsRefused() {
+    let keys = (0...10_000).map { #""\#($0)":0"# }.joined(separator: ",")
+    let error = #expect(throws: VarContainerError.self) {
+      try Board().restore(#"{"look":{\#(keys)}}"#)
+    }
+    #expect(error?.description == "look: The object has more than 10000 keys.")
+  }
+
   @Test func oversizedDocumentIsRefusedUnread() {
     let error = #expect(throws: VarContainerError.self) {
       try Board().restore(fromJSON: Data(count: 256 << 20 + 1))

@@ -17,7 +17,9 @@ public struct Data: RandomAccessCollection, RangeReplaceableCollection, Hashable
   public var endIndex: Int { 0 }
   public subscript(index: Int) -> UInt8 { 0 }
   public subscript(bounds: Range<Int>) -> Data { self }
-  public mutating func append(_ other: Data) {}
+  public func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows
+    -> Result
+  { fatalError() }
   public mutating func replaceSubrange(_ range: Range<Int>, with bytes: some Collection<UInt8>) {}
 }
 
@@ -25,14 +27,17 @@ public protocol LocalizedError: Error {
   var errorDescription: String? { get }
 }
 
-open class NSError: Error, @unchecked Sendable {
-  open var userInfo: [String: Any] { [:] }
+public struct Date: Hashable, Codable, Sendable {
+  public let timeIntervalSince1970: Double
+  public let timeIntervalSinceReferenceDate: Double
+  public init(timeIntervalSince1970: Double) { fatalError() }
+  public init(timeIntervalSinceReferenceDate: Double) { fatalError() }
 }
 
-/// The compiler looks this up for `error as NSError`.
-public func _convertErrorToNSError(_ error: any Error) -> NSError { fatalError() }
-
-public let NSDebugDescriptionErrorKey = ""
+public struct Decimal: Codable, Sendable, CustomStringConvertible {
+  public init?(string: String) {}
+  public var description: String { "" }
+}
 
 open class JSONEncoder: @unchecked Sendable {
   public struct OutputFormatting: OptionSet, Sendable {
@@ -44,10 +49,22 @@ open class JSONEncoder: @unchecked Sendable {
     public static let withoutEscapingSlashes = Self(rawValue: 8)
   }
 
-  public enum DateEncodingStrategy: Sendable { case deferredToDate, iso8601, secondsSince1970 }
-  public enum DataEncodingStrategy: Sendable { case base64 }
-  public enum NonConformingFloatEncodingStrategy: Sendable { case `throw` }
-  public enum KeyEncodingStrategy: Sendable { case useDefaultKeys, convertToSnakeCase }
+  public enum DateEncodingStrategy: Sendable {
+    case deferredToDate, iso8601, secondsSince1970
+    @preconcurrency case custom(@Sendable (Date, any Encoder) throws -> Void)
+  }
+  public enum DataEncodingStrategy: Sendable {
+    case base64, deferredToData
+    @preconcurrency case custom(@Sendable (Data, any Encoder) throws -> Void)
+  }
+  public enum NonConformingFloatEncodingStrategy: Sendable {
+    case `throw`
+    case convertToString(positiveInfinity: String, negativeInfinity: String, nan: String)
+  }
+  public enum KeyEncodingStrategy: Sendable {
+    case useDefaultKeys, convertToSnakeCase
+    @preconcurrency case custom(@Sendable ([any CodingKey]) -> any CodingKey)
+  }
 
   open var outputFormatting: OutputFormatting = []
   open var dateEncodingStrategy = DateEncodingStrategy.deferredToDate
@@ -61,18 +78,58 @@ open class JSONEncoder: @unchecked Sendable {
 }
 
 open class JSONDecoder: @unchecked Sendable {
-  public enum DateDecodingStrategy: Sendable { case deferredToDate, iso8601, secondsSince1970 }
+  public enum DateDecodingStrategy: Sendable {
+    case deferredToDate, iso8601, secondsSince1970
+    @preconcurrency case custom(@Sendable (any Decoder) throws -> Date)
+  }
+  public enum DataDecodingStrategy: Sendable {
+    case base64, deferredToData
+    @preconcurrency case custom(@Sendable (any Decoder) throws -> Data)
+  }
+  public enum NonConformingFloatDecodingStrategy: Sendable {
+    case `throw`
+    case convertFromString(positiveInfinity: String, negativeInfinity: String, nan: String)
+  }
   public enum KeyDecodingStrategy: Sendable {
     case useDefaultKeys, convertFromSnakeCase
     case custom(@Sendable ([any CodingKey]) -> any CodingKey)
   }
 
   open var dateDecodingStrategy = DateDecodingStrategy.deferredToDate
+  open var dataDecodingStrategy = DataDecodingStrategy.base64
+  open var nonConformingFloatDecodingStrategy = NonConformingFloatDecodingStrategy.throw
+  @available(iOS 15, macOS 12, tvOS 15, watchOS 8, *)
+  open var allowsJSON5: Bool {
+    get { false }
+    set {}
+  }
   open var keyDecodingStrategy = KeyDecodingStrategy.useDefaultKeys
   @preconcurrency open var userInfo: [CodingUserInfoKey: any Sendable] = [:]
 
   public init() {}
   open func decode<T: Decodable>(_ type: T.Type, from data: Data) throws -> T { fatalError() }
+}
+
+public struct URL: Hashable, Codable, Sendable {
+  public init?(string: String) {}
+  public init(fileURLWithPath path: String) {}
+  public var pathExtension: String { "" }
+  public var lastPathComponent: String { "" }
+  public var path: String { "" }
+  public func deletingLastPathComponent() -> URL { self }
+  public func appendingPathComponent(_ component: String) -> URL { self }
+  public var standardized: URL { self }
+}
+
+extension String {
+  public enum Encoding: Sendable {
+    case utf8, utf16, utf16BigEndian, utf16LittleEndian, utf32BigEndian, utf32LittleEndian
+  }
+
+  public init?(data: Data, encoding: Encoding) { nil }
+  public init(contentsOfFile path: String, encoding: Encoding) throws { self = "" }
+  public func data(using encoding: Encoding) -> Data? { nil }
+  public func replacingOccurrences(of target: String, with replacement: String) -> String { self }
 }
 
 // The rest is used only by tests.
@@ -100,23 +157,6 @@ extension Error {
   public var localizedDescription: String { "" }
 }
 
-public struct Date: Hashable, Codable, Sendable {
-  public let timeIntervalSince1970: Double
-  public init(timeIntervalSince1970: Double) { self.timeIntervalSince1970 = timeIntervalSince1970 }
-  public init(timeIntervalSinceReferenceDate: Double) { fatalError() }
-}
-
-public struct URL: Hashable, Codable, Sendable {
-  public init?(string: String) {}
-  public init(fileURLWithPath path: String) {}
-  public var pathExtension: String { "" }
-  public var lastPathComponent: String { "" }
-  public var path: String { "" }
-  public func deletingLastPathComponent() -> URL { self }
-  public func appendingPathComponent(_ component: String) -> URL { self }
-  public var standardized: URL { self }
-}
-
 open class FileManager {
   public struct DirectoryEnumerationOptions: OptionSet, Sendable {
     public let rawValue: UInt
@@ -129,16 +169,6 @@ open class FileManager {
   open func enumerator(
     at url: URL, includingPropertiesForKeys keys: [String]?, options: DirectoryEnumerationOptions
   ) -> AnySequence<Any>? { nil }
-}
-
-extension String {
-  public enum Encoding: Sendable {
-    case utf8, utf16, utf16BigEndian, utf16LittleEndian, utf32BigEndian, utf32LittleEndian
-  }
-
-  public init(contentsOfFile path: String, encoding: Encoding) throws { self = "" }
-  public func data(using encoding: Encoding) -> Data? { nil }
-  public func replacingOccurrences(of target: String, with replacement: String) -> String { self }
 }
 
 extension StringProtocol {

@@ -16,9 +16,8 @@ extension VarList: Journalled {
     perform(as: nil) { elements in
       let (splice, given) = plan()
       let old = elements.picking(splice.departures)
-      let new = zip(given, splice.arrivals).map { element, arrival in
-        if case .some(let element) = element { element } else { old[arrival.link!] }
-      }
+      var new: [Element] = []
+      for index in given.indices { new.append(given[index] ?? old[splice.arrivals[index].link!]) }
       return ListEdit(splice, old: old, new: new)
     }
   }

@@ -38,10 +38,11 @@ final class Coder {
   }
 
   /// The members of the object at `path`, with their keys as the decoder reads them.
-  func members(of json: JSON, at path: ModelPath, keepingKeys: Bool = false) throws -> [JSON.Member]
+  func members(of json: JSON, at path: ModelPath, keepingKeys: Bool = false, limit: Int = .max)
+    throws -> [JSON.Member]
   {
     let members: [JSON.Member]?
-    do { members = try json.members() } catch {
+    do { members = try json.members(limit: limit) } catch {
       throw DecodingError.corrupt(error.reason, at: path)
     }
     guard let members else { throw json.mismatch([String: Any].self, "an object", at: path) }

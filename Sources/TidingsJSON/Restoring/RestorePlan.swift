@@ -6,8 +6,7 @@ final class RestorePlan {
   let isPatch: Bool
   let pool = ElementPool()
   private(set) var report = RestoreReport()
-  /// The members that a patch has edited in part. One that is in two places must not get its edit twice.
-  var edited: Set<ObjectIdentifier> = []
+  private var edited: Set<ObjectIdentifier> = []
   private var edits: [() -> Void] = []
   private var moves: [(depth: Int, edit: () -> Void)] = []
 
@@ -22,6 +21,9 @@ final class RestorePlan {
     report.missingKeys.sort()
     report.unknownKeys.sort()
   }
+
+  /// True only once for each member, so that one which is in two places doesn't get a patch's edit twice.
+  func takeEdit(of slot: Slot) -> Bool { edited.insert(ObjectIdentifier(slot.source)).inserted }
 
   func add(_ edit: @escaping () -> Void) { edits.append(edit) }
 
@@ -50,7 +52,7 @@ final class RestorePlan {
   // MARK: Reading containers
 
   func members(of json: JSON, at path: ModelPath) throws -> [JSON.Member] {
-    do { return try coder.members(of: json, at: path) } catch {
+    do { return try coder.members(of: json, at: path, limit: DocumentLimits.keys) } catch {
       throw VarContainerError(error, at: path)
     }
   }

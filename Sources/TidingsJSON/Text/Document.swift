@@ -6,6 +6,9 @@ enum DocumentLimits {
   /// How many arrays and objects may lie inside each other.
   static var depth: Int { 512 }
 
+  /// How many keys a container may have. Each unknown one is reported, which takes more memory than its bytes.
+  static var keys: Int { 10_000 }
+
   static func check(size: Int) throws {
     if size > Self.size { throw ModelPath().error("The document is over \(Self.size >> 20) MiB.") }
   }

@@ -59,13 +59,14 @@ enum JSON: Sendable {
   }
 
   /// Nil unless it is an object. Throws if a key is there twice with different values.
-  func members() throws(Refusal) -> [Member]? {
+  func members(limit: Int = .max) throws(Refusal) -> [Member]? {
     if case .object(let members) = self { return members }
     guard isObject, case .unparsed(let text, let start) = self else { return nil }
     var (members, parser) = (KeyedList<JSON>(), JSONParser(text, at: start + 1))
     while let key = parser.nextChild(), let value = parser.nextChild() {
+      if members.all.count == limit { throw Refusal("The object has more than \(limit) keys.") }
       guard let key = key.string else { throw Refusal("A key is not valid Unicode.") }
-      guard let other = members.set(value, for: key), !other.isEqual(to: value) else { continue }
+      guard let other = members.set(value, for: key), other.text() != value.text() else { continue }
       throw Refusal("The key \"\(key.shortened)\" is there twice, with different values.")
     }
     return members.all

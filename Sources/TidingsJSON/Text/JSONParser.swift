@@ -71,6 +71,7 @@ struct JSONParser {
     /// Each open array or object, with how many of its bytes a kept end passes over.
     var open: [(closer: UInt8, start: Int, passed: Int)] = []
     var (ends, element) = ([Int: Int](), 0)
+    open.reserveCapacity(8)
     do {
       repeat {
         if open.last?.closer == ascii("}") {

@@ -56,7 +56,7 @@ package final class Member: Journal {
   ) {
     Reading.unheeded {
       let old = index.nodes(for: old)
-      let new = index.nodes(for: new)
+      let new = index.nodes(for: new, at: index.route(to: self)?.count ?? 0)
       index.log.willRearrange(self, departing: old, arriving: new)
       place(splice, old, new, in: index)
       for node in new { index.nameMembers(in: node) }

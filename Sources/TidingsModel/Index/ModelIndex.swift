@@ -12,6 +12,8 @@ package final class ModelIndex {
   private var nodes: [ObjectIdentifier: ModelNode] = [:]
   private var lastNumber = 0
   private var searchCount = 0
+  /// Whether the last search for a route gave up on one.
+  private(set) var wasTooDeep = false
   /// Whether any node has had two parents.
   var hasDoubles = false
 
@@ -77,19 +79,20 @@ package final class ModelIndex {
   }
 
   /// The nodes of `containers`. One that is new gets a node, and so does all that is inside it.
-  func nodes(for containers: [Any]) -> [ModelNode] {
-    var due: [(container: any VarContainer, node: ModelNode)] = []
-    func find(_ container: any VarContainer) -> ModelNode {
+  package func nodes(for containers: [Any], at depth: Int = 0) -> [ModelNode] {
+    var due: [(container: any VarContainer, node: ModelNode, depth: Int)] = []
+    func find(_ container: any VarContainer, at depth: Int) -> ModelNode {
       if let known = node(of: container) { return known }
       var schema: Schema?
       do { schema = try schemas.enter(container, at: ModelPath()).schema } catch { log.note(error) }
       let node = ModelNode(of: container, number: makeNumber(), schema: schema)
       nodes.add(node, for: ObjectIdentifier(container)) { $0.container == nil }
-      due.append((container, node))
+      due.append((container, node, depth))
+      if depth > ModelPath.maximumDepth { log.note(ModelPath.tooDeep) }
       return node
     }
-    let found = containers.map { find($0 as! any VarContainer) }
-    while let (container, node) = due.popLast() {
+    let found = containers.map { find($0 as! any VarContainer, at: depth) }
+    while let (container, node, depth) = due.popLast() {
       for field in node.fields {
         let owner = Hop(node: node, field: field)
         let source = field.role == .nested ? nil : field.source(in: container)
@@ -98,7 +101,7 @@ package final class ModelIndex {
           continue
         }
         let member = Member(of: source, owner: owner, in: self)
-        let inner = field.containers(in: container).map(find)
+        let inner = field.containers(in: container).map { find($0, at: depth + 1) }
         if !inner.isEmpty { member.place(Splice(inserting: inner.indices), [], inner, in: self) }
       }
     }
@@ -177,7 +180,7 @@ package final class ModelIndex {
   /// A way from the root to `member`, or nil if it is not in the model. `parents` may stand in for the
   /// real ones, to ask what would be.
   func route(to member: Member, parents: (ModelNode) -> [Member] = { $0.parents }) -> [Hop]? {
-    searchCount += 1
+    (searchCount, wasTooDeep) = (searchCount + 1, false)
     var route: [Hop] = []
     func search(_ member: Member, depth: Int) -> Bool {
       member.containsOwner { owner in
@@ -185,7 +188,7 @@ package final class ModelIndex {
         guard node === root || exchange(&node.lastSearch, with: searchCount) != searchCount
         else { return false }
         if depth >= ModelPath.maximumDepth && node !== root {
-          log.note(ModelPath().error(ModelPath.tooDeep))
+          wasTooDeep = true
           return false
         }
         guard node === root || parents(node).contains(where: { search($0, depth: depth + 1) })

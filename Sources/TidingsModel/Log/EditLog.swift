@@ -120,7 +120,9 @@ package final class EditLog {
     guard let action else { return }
     for node in departing { node.formerParents = [member] }
     action.departed += departing
-    action.arrived += arriving.filter { $0.formerParents.isEmpty }
+    action.arrived += arriving.filter {
+      $0.formerParents.isEmpty || $0.parents.contains { $0 !== member }
+    }
     if !departing.isEmpty { action.commits.last?.keepOrder(of: member) }
   }
 
@@ -134,7 +136,7 @@ package final class EditLog {
   func catchUp() {
     guard let action, !exchange(&isCatchingUp, with: true) else { return }
     defer { isCatchingUp = false }
-    let replay = Replay(action.commits)
+    lazy var replay = Replay(action.commits)
     while action.caughtUp < action.commits.count {
       let commit = action.commits[action.caughtUp]
       if commit.needsParts {
@@ -158,8 +160,10 @@ package final class EditLog {
       for node in action.departed { node.formerParents = [] }
       let replay = Replay(action.commits)
       for (number, reader) in action.readers.enumerated() {
-        let commits = action.commits.filter { number < $0.moments.count }
-        reader.actionDidEnd(commits.map { ($0, $0.moments[number]) }, replay)
+        let commits = action.commits.compactMap {
+          number < $0.moments.count ? ($0, $0.moments[number]) : nil
+        }
+        reader.actionDidEnd(commits, replay)
       }
     }
     guard let fault = action.fault else { return }

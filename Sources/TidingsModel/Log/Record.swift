@@ -9,6 +9,7 @@ package struct Target {
   init(_ member: Member, _ source: any MemberSource, in index: ModelIndex) {
     let route =
       index.route(to: member) ?? index.route(to: member) { $0.parents + $0.formerParents }
+    if route == nil && index.wasTooDeep { index.log.note(ModelPath.tooDeep) }
     (self.member, self.source) = (member, source)
     (self.route, isOutside) = (route ?? [member.owner], route == nil)
   }

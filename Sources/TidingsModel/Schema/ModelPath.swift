@@ -34,7 +34,7 @@ package final class ModelPath {
         "This container contains itself. Refer back to it by its id, or make the reference transient."
       )
     }
-    if depth > Self.maximumDepth { throw error(Self.tooDeep) }
+    if depth > Self.maximumDepth { throw error(Self.tooDeep.reason) }
     if stackLacksRoom() { throw error(tooDeepForStack) }
     return ModelPath(self, container: ObjectIdentifier(object))
   }
@@ -43,7 +43,9 @@ package final class ModelPath {
     container == object || parent?.isInside(object) == true
   }
 
-  static var tooDeep: String { "Containers are nested over \(maximumDepth) deep." }
+  static var tooDeep: VarContainerError {
+    .init(at: [], "Containers are nested over \(maximumDepth) deep.")
+  }
 
   package func error(_ reason: String) -> VarContainerError { VarContainerError(at: keys, reason) }
 }

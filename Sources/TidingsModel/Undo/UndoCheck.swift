@@ -10,6 +10,9 @@ final class UndoCheck {
   /// For each list, the identities that will stay in it. It is cleared whenever more may stay.
   private var staying: [ObjectIdentifier: [AnyHashable: Int]] = [:]
 
+  /// The ids that return to each list, with nil for a `.child`.
+  private var taken: Set<[AnyHashable?]> = []
+
   init(of step: UndoStep, in index: ModelIndex, _ ledgers: Ledgers) {
     (self.step, self.index, self.ledgers) = (step, index, ledgers)
     places = step.parts.compactMap { $0 as? PlacePart }
@@ -20,7 +23,7 @@ final class UndoCheck {
     for part in step.parts where part.isBlocked(in: step) { skip(part) }
     var hasSkipped = true
     while exchange(&hasSkipped, with: false) {
-      staying = [:]
+      (staying, taken) = ([:], [])
       for part in step.parts where !part.isSkipped && !isPossible(part) {
         skip(part)
         hasSkipped = true
@@ -124,9 +127,11 @@ final class UndoCheck {
   /// Whether no element that stays in the list takes the place of the one that returns.
   private func hasRoom(for part: PlacePart) -> Bool {
     let (member, key) = (part.target.member, part.target.id)
+    let id = member.field.role == .child ? nil : part.node?.id
+    guard part.node == nil || taken.insert([key, id]).inserted else { return false }
     guard let rows = member.rows else { return true }
     if member.field.role == .child { return rows.count == 0 || leaves(rows[0], member) }
-    if let id = part.node?.id {
+    if let id {
       guard member.count(of: id) > 0 else { return true }
     } else {
       guard part.element! is any Identifiable || part.ledgers.count > 1 else { return true }

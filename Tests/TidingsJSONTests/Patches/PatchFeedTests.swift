@@ -117,6 +117,18 @@ import Testing
     #expect(replica.allCards.last === kept && kept.tags.value == ["not seen"])
   }
 
+  @Test func parentMayGoIntoWhatARemovedChildStillHolds() throws {
+    let (parent, child, inner) = (board.cards[0], Card(id: 3), Card(id: 4))
+    child.subtasks <- [inner]
+    parent.subtasks <- [child]
+    withBatch {
+      parent.subtasks <- []
+      board.cards <- [inner]
+      inner.subtasks <- [parent]
+    }
+    #expect(try catchUp() && patches.latest?.changes.contains("replace ") == false)
+  }
+
   @Test func moveIntoTheNextSiblingIsValidByTheRFC() throws {
     withBatch { board.cards[1].subtasks.append(board.cards.remove(at: 0)) }
     #expect(

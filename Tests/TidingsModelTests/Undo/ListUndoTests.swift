@@ -155,6 +155,14 @@ import TidingsModel
     #expect(outline == "5(2) 1 | 4")
   }
 
+  @Test func twoElementsWithOneIDDoNotBothReturn() {
+    history.beginGroup(by: ann)
+    remove(1, as: ann)
+    board.cards.append(Card(id: 1), as: bob)
+    remove(1, as: ann)
+    #expect(history.undo(by: ann).skipped == ["cards"] && outline == "1 2 3 4")
+  }
+
   @Test func wrappingAnElementInANewOneIsUndone() {
     withBatch(as: ann) {
       let wrapper = Card(id: 5)

@@ -86,11 +86,7 @@ final class ContainerDraft: Draft {
         try plan.read(slot, from: draft?.finalJSON())
         continue
       }
-      if !draft.isRearranged && slot.field.holdsContainers || draft is ContainerDraft
-        || plan.edited.insert(ObjectIdentifier(slot.source)).inserted
-      {
-        try draft.reconcile(in: plan, at: slot.path)
-      }
+      try draft.reconcile(in: plan, at: slot.path)
     }
   }
 }

@@ -35,20 +35,20 @@ final class ListDraft: Draft {
       && zip(items.items(in: given.indices), given).allSatisfy { try $0.matches($1) }
   }
 
-  /// The elements outside the runs depart, and the single items arrive.
   override func reconcile(in plan: RestorePlan, at path: ModelPath) throws {
-    var (splice, arrivals) = items!.edit
-    if !isRearranged && arrivals.allSatisfy({ ($0 as? ContainerDraft)?.isItself == true }) {
-      for (arrival, item) in zip(splice.arrivals, arrivals) {
-        try item.reconcile(in: plan, at: path[arrival.offset])
-      }
-      return
+    /// The item's former offset, if it is still one of this list's elements.
+    func origin(of item: Draft) -> Int? {
+      let isSame = item.editor == nil || (item as? ContainerDraft)?.isItself == true
+      return isSame && item.home?.list == ObjectIdentifier(self) ? item.home?.offset : nil
     }
+    var (splice, arrivals) = try items!.edit { item, offset in
+      guard item.writer == nil, let origin = origin(of: item) else { return nil }
+      if item.editor != nil { try item.reconcile(in: plan, at: path[offset]) }
+      return origin
+    }
+    guard !splice.departures.isEmpty || !arrivals.isEmpty, plan.takeEdit(of: slot) else { return }
     for (index, item) in arrivals.enumerated() {
-      guard let home = item.home, home.list == ObjectIdentifier(self),
-        (item as? ContainerDraft)?.isItself ?? (item.editor == nil),
-        case .entry(let link) = splice.counterpart(of: home.offset)
-      else { continue }
+      guard case .entry(let link) = origin(of: item).map(splice.counterpart) else { continue }
       splice.arrivals[index].link = link
     }
     guard slot.field.role == .values else {

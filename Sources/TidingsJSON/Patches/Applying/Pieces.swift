@@ -23,21 +23,26 @@ final class Pieces {
     if count > 0 { chunks[0].pieces.append(.run(0..<count)) }
   }
 
-  /// The splice from the former elements, in which all single items arrive, and those items.
-  var edit: (splice: Splice, items: [Draft]) {
+  /// The splice from the former elements, and the items that arrive in it. `stays` gives an item's former offset if
+  /// it has been where it is all along.
+  func edit(stays: (Draft, _ offset: Int) throws -> Int?) rethrows -> (Splice, [Draft]) {
     var (splice, items, former, offset) = (Splice(), [Draft](), 0, 0)
+    func pass(_ run: Range<Int>) {
+      if former < run.lowerBound { splice.departures += former..<run.lowerBound }
+      (former, offset) = (run.upperBound, offset + run.count)
+    }
     for piece in chunks.lazy.flatMap(\.pieces) {
-      switch piece {
-      case .run(let run):
-        splice.departures += former..<run.lowerBound
-        former = run.upperBound
-      case .item(let item):
+      if case .run(let run) = piece { pass(run) }
+      guard case .item(let item) = piece else { continue }
+      if let own = try stays(item, offset) {
+        pass(own..<own + 1)
+      } else {
         splice.arrivals.append(Splice.Arrival(offset: offset))
         items.append(item)
+        offset += 1
       }
-      offset += piece.count
     }
-    splice.departures += former..<formerCount
+    pass(formerCount..<formerCount)
     return (splice, items)
   }
 

@@ -21,7 +21,7 @@ class VarDraft: Draft {
   }
 
   override func reconcile(in plan: RestorePlan, at path: ModelPath) throws {
-    try reconcile(slot.codableType, in: plan, at: path)
+    if plan.takeEdit(of: slot) { try reconcile(slot.codableType, in: plan, at: path) }
   }
 
   /// If a handler changes the Var before it is set, the operations are made again on that value (J6).

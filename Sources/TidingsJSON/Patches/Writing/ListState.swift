@@ -24,13 +24,6 @@ final class ListState {
     for index in departures.indices { mark(.departure(index), isPresent: true) }
   }
 
-  /// The row that has `offset` once all is done.
-  func row(endingAt offset: Int) -> Row {
-    let index = partition(arrivals.indices) { arrivals[$0] + $0 < offset }
-    return index < arrivals.count && arrivals[index] + index == offset
-      ? .arrival(index) : .untouched(offset - index)
-  }
-
   /// The row's gap, and how many entries come before it.
   private func position(of row: Row) -> (gap: Int, entry: Int) {
     func count(_ gaps: [Int], upTo gap: Int) -> Int { partition(gaps.indices) { gaps[$0] <= gap } }

@@ -29,7 +29,8 @@ extension PatchWriter {
         moved.insert(ObjectIdentifier(source))
         try move(entry, from: source)
       }
-      guard waiting.count < round.count else { throw Refusal("A container is inside itself.") }
+      // The child may never come out, if it is in an element that goes and has been added elsewhere too.
+      if waiting.count == round.count { try insert(waiting.removeLast()) { _ in false } }
       coming += waiting
     }
     // What goes is tested whole, so that nothing goes which the sender had not seen. Inner ones go first, since an

@@ -13,7 +13,9 @@ struct FormerList {
     let gaps = edit.new.indices.map { state.offset(of: .arrival($0)) }
     let near =
       edit.splice.departures.flatMap { [$0 - 1, $0, $0 + 1] } + gaps.flatMap { [$0 - 1, $0] }
-    sites = Set(near).filter((0..<count).contains).sorted()
+    sites = near.sorted().reduce(into: []) { [count] in
+      if 0..<count ~= $1 && $0.last != $1 { $0.append($1) }
+    }
   }
 
   subscript(offset: Int) -> Any {
@@ -37,7 +39,7 @@ extension PatchWriter {
     let (before, type) = (FormerList(edit, in: slot, coder), slot.field.identifiedType!)
     if before.count == 0 { add(.test(.array([])), at: path) }
     for offset in before.sites {
-      let id = try type.saveID(of: before[offset] as AnyObject, coder, at: slot.outer)
+      let id = try type.saveID(of: type.cast(before[offset]), coder, at: slot.outer)
       let count = offset == before.sites[0] ? before.count : nil
       add(.test(id), at: path[offset][key(Schema.idKey)], expecting: Expectation(count: count))
     }

@@ -33,7 +33,7 @@ final class PatchWriter {
       guard let edit = record.listEdit else { continue }
       edits[record.target.id] = edit
       for (number, element) in edit.old.enumerated() {
-        departures[index.node(of: element as AnyObject)!.number, default: []].append(
+        departures[index.nodes(for: [element])[0].number, default: []].append(
           (record.member, number))
       }
     }
@@ -79,13 +79,12 @@ final class PatchWriter {
     }
     spots[node.number] = []
     var found: [Spot] = []
-    func add(in member: Member, _ row: (ListState) -> ListState.Row) throws {
+    func add(in member: Member, at row: ListState.Row) throws {
       for owner in member.owners {
         let type = owner.field.role == .elements ? owner.field.identifiedType : nil
         for parent in try spots(of: owner.node, depth: depth + 1) {
-          let list = state(of: member, at: parent)
-          if case .arrival = row(list) { continue }
-          found.append(Spot((parent, key(owner.field.key), type == nil ? nil : list, row(list))))
+          let list = type == nil ? nil : state(of: member, at: parent)
+          found.append(Spot((parent, key(owner.field.key), list, row)))
           found.last!.id = try node.container.flatMap {
             try type?.saveID(of: $0, coder, at: ModelPath())
           }
@@ -93,10 +92,14 @@ final class PatchWriter {
       }
     }
     for (member, offset) in commit.places(of: node) {
-      try add(in: member) { $0.row(endingAt: offset) }
+      // A place that it has come to in the commit is none that it had.
+      let arrivals = edits.isEmpty ? [] : edits[ObjectIdentifier(member)]?.splice.arrivals ?? []
+      let count = partition(arrivals.indices) { arrivals[$0].offset <= offset }
+      if count > 0 && arrivals[count - 1].offset == offset { continue }
+      try add(in: member, at: .untouched(offset - count))
     }
     for (member, index) in departures[node.number] ?? [] {
-      try add(in: member) { _ in .departure(index) }
+      try add(in: member, at: .departure(index))
     }
     spots[node.number] = found
     return found
@@ -163,7 +166,7 @@ final class PatchWriter {
     let list = field.role == .elements ? state(of: record.member, at: spot) : nil
     if list != nil { try testNeighbours(of: edit, in: slot, at: path) }
     for (number, element) in edit.old.enumerated() {
-      let own = try spots(of: index.node(of: element as AnyObject)!).first {
+      let own = try spots(of: index.nodes(for: [element])[0]).first {
         $0.place?.row == .departure(number) && $0.place?.parent === spot
           && $0.place?.key == path.tokens.last
       }
