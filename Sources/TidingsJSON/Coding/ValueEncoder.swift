@@ -4,35 +4,8 @@ extension Coder {
   {
     if let json = try encodePrimitive(value, at: path) { return json }
     let json = try ValueEncoder.run(self, at: path(), for: Value.self, value.encode)
-    guard case .array(let elements) = json, elements.count > 1,
-      let width = (Value.self as? any Unordered.Type)?.width
-    else { return json }
-    // The order in which these encode themselves differs from run to run (M5). Numbers go by their value.
-    let starts = Array(stride(from: 0, to: elements.count, by: width))
-    let texts = starts.map { elements[$0].string.map { Array($0.utf8) } ?? elements[$0].text() }
-    let ranks = starts.map {
-      if case .number(let text) = elements[$0] { Double(text)! } else { Double.infinity }
-    }
-    let order = starts.indices.sorted {
-      if ranks[$0] != ranks[$1] { return ranks[$0] < ranks[$1] }
-      guard texts[$0] == texts[$1] else { return texts[$0].lexicographicallyPrecedes(texts[$1]) }
-      return elements[starts[$0]].string != nil && elements[starts[$1]].string == nil
-    }
-    return .array(order.flatMap { elements[starts[$0]..<starts[$0] + width] })
+    return json.inFixedOrder(ifOf: Value.self)
   }
-}
-
-/// A collection that may encode as an array, in which each entry takes this many elements.
-private protocol Unordered {
-  static var width: Int { get }
-}
-
-extension Set: Unordered {
-  fileprivate static var width: Int { 1 }
-}
-
-extension Dictionary: Unordered {
-  fileprivate static var width: Int { 2 }
 }
 
 /// Gathers what one value encodes. It is its own container for a single value.

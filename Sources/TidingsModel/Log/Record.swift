@@ -135,13 +135,12 @@ final class VarRecord<Value>: Record {
 final class ListRecord<Element>: Record {
   private let oldCount: Int
   private var edits = MergeStack<ListEdit<Element>>()
-  /// What merging has used up. Releasing it may run user code, so it waits for the record's end.
+  /// What merging has used up. Releasing it may run user code, so it stays until all readers are done.
   private var used: [ListEdit<Element>] = []
   /// Read it only when nothing more can merge.
   private lazy var total: ListEdit<Element> = {
-    var edit = exchange(&edits, with: MergeStack()).merged!
+    var edit = edits.merged!
     edit.simplify(by: comparer)
-    used = []
     return edit
   }()
 
@@ -176,7 +175,9 @@ final class ListRecord<Element>: Record {
 
   fileprivate override func followed(by later: ArraySlice<Record>, of target: Target) -> Record {
     let merged = ListRecord(of: target, count: oldCount)
-    for record in [self] + later { _ = merged.edits.append((record as! ListRecord).total) }
+    for record in [self] + later {
+      merged.used += merged.edits.append((record as! ListRecord).total)
+    }
     return merged
   }
 

@@ -6,8 +6,8 @@ struct FormerList {
   private let edit: ListEdit<Any>
   private let after: (count: Int, at: (Int) -> Any)
 
-  init(_ edit: ListEdit<Any>, in slot: Slot, _ coder: Coder) {
-    let (list, state) = (slot.source as! any AnyVarList, ListState(edit.splice))
+  init(_ edit: ListEdit<Any>, of source: any MemberSource, _ coder: Coder) {
+    let (list, state) = (source as! any AnyVarList, ListState(edit.splice))
     (self.edit, after) = (edit, list.elements(in: coder.pastValue?(list)))
     count = after.count - edit.new.count + edit.old.count
     let gaps = edit.new.indices.map { state.offset(of: .arrival($0)) }
@@ -35,8 +35,8 @@ struct FormerList {
 /// The tests that make an edit of a list fail after any other edit that it wouldn't commute with (J7).
 extension PatchWriter {
   /// Ids are unique, so it is enough to know the length and the neighbours of each change.
-  func testNeighbours(of edit: ListEdit<Any>, in slot: Slot, at path: Pointer) throws {
-    let (before, type) = (FormerList(edit, in: slot, coder), slot.field.identifiedType!)
+  func testNeighbours(in before: FormerList, of slot: Slot, at path: Pointer) throws {
+    let type = slot.field.identifiedType!
     if before.count == 0 { add(.test(.array([])), at: path) }
     for offset in before.sites {
       let id = try type.saveID(of: type.cast(before[offset]), coder, at: slot.outer)

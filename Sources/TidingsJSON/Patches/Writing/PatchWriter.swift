@@ -164,7 +164,9 @@ final class PatchWriter {
     if record.leavesRepeatedIDs { throw Refusal("An id is in a list more than once.") }
     let (field, path) = (slot.field, reach(slot, at: spot))
     let list = field.role == .elements ? state(of: record.member, at: spot) : nil
-    if list != nil { try testNeighbours(of: edit, in: slot, at: path) }
+    if list != nil {
+      try testNeighbours(in: FormerList(edit, of: record.target.source, coder), of: slot, at: path)
+    }
     for (number, element) in edit.old.enumerated() {
       let own = try spots(of: index.nodes(for: [element])[0]).first {
         $0.place?.row == .departure(number) && $0.place?.parent === spot
@@ -184,7 +186,7 @@ final class PatchWriter {
     _ = try slot.codableType
     func save(_ value: Any) throws -> JSON { try coder.save(any: value, at: slot.outer) }
     var (splice, old, new) = (edit.splice, try edit.old.map(save), try edit.new.map(save))
-    let before = FormerList(edit, in: slot, coder)
+    let before = FormerList(edit, of: record.target.source, coder)
     if try before.isSpeltAlikeAfterwards(save) { return }
     let path = reach(slot, at: spot)
     try testValues(of: before, at: path, save)
