@@ -18,7 +18,7 @@ final class Catalog: LogReader {
   }
 
   var channel: Channel? { nil }
-  var needs: EditLog.Needs { .nothing }
+  var needs: CommitLog.Needs { .nothing }
 
   func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {}
 

@@ -5,7 +5,7 @@ package final class Member: Journal {
   package let owner: Hop
   private var otherOwners: [Hop] = []
   /// A list of containers, or a child, has these as soon as it holds one. A list of values has them only
-  /// while a reader needs them, and only as of the last `EditLog.catchUp`.
+  /// while a reader needs them, and only as of the last `CommitLog.catchUp`.
   package var rows: RowTable?
   /// How many elements have each id.
   private var idCounts: [AnyHashable: Int] = [:]

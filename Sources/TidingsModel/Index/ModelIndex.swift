@@ -4,7 +4,7 @@
 /// die first, and on any thread.
 package final class ModelIndex {
   package private(set) weak var model: (any VarContainer)?
-  package let log = EditLog()
+  package let log = CommitLog()
   package private(set) var root: ModelNode!
   /// What the model's members hold in place of the index.
   private(set) var anchor: WeakBox!

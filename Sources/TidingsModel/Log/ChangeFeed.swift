@@ -28,7 +28,7 @@ public final class ChangeFeed: Messenger<ChangeSet> {
       index = try ModelIndex.of(model, for: self)
     }
 
-    var needs: EditLog.Needs { .records }
+    var needs: CommitLog.Needs { .records }
 
     func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
       guard let channel, channel.isObserved else { return }

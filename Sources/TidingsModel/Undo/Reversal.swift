@@ -3,7 +3,7 @@
 /// A part that is already as it should be makes no edit, so `reverse` is also given each part directly.
 struct Reversal {
   let reverse: UndoStep
-  let log: EditLog
+  let log: CommitLog
 
   /// All elements leave before any comes, so the tree never passes through a cycle.
   func apply(_ parts: [Part]) {

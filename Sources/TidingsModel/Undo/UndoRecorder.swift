@@ -29,7 +29,7 @@ final class UndoRecorder: LogReader {
   }
 
   var channel: Channel? { nil }
-  var needs: EditLog.Needs { .parts }
+  var needs: CommitLog.Needs { .parts }
 
   /// The timeline that a call with this `by:` means. Nil stands for the model.
   func timeline(by author: AnyAuthor?) -> Timeline? {

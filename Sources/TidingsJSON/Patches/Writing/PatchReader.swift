@@ -20,7 +20,7 @@ final class PatchReader: LogReader {
     index = try ModelIndex.of(model, for: self)
   }
 
-  var needs: EditLog.Needs { .places }
+  var needs: CommitLog.Needs { .places }
 
   func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
     guard channel?.isObserved == true, let model = index.model else { return }

@@ -14,7 +14,7 @@
 package protocol LogReader: AnyObject {
   /// A feed's channel. A feed needs no edits while nobody observes it.
   var channel: Channel? { get }
-  var needs: EditLog.Needs { get }
+  var needs: CommitLog.Needs { get }
 
   /// Called for `.parts`, with one record for each member that has changed since the last call.
   func read(_ records: [Record], of commit: Commit)
@@ -30,7 +30,7 @@ extension LogReader {
 }
 
 /// Gathers the edits of each action of one model, and hands them to its readers (M1, M2).
-package final class EditLog {
+package final class CommitLog {
   package enum Needs {
     case nothing
     case records
