@@ -5,6 +5,7 @@
 struct StoredProperty {
   /// As it was declared, without the marks that wrappers, `lazy` and `@Observable` add.
   private(set) var name: String
+  /// As it was declared. Where only `Mirror` can tell, that is unknown but for a wrapper, and this is `Any`.
   let type: Any.Type
   /// False if it is `weak` or `unowned`.
   let isStrong: Bool
@@ -33,7 +34,9 @@ struct StoredProperty {
     self.position = position
     guard #available(iOS 15, macOS 12, tvOS 15, watchOS 8, *) else {
       let child = Self.child(of: object, at: position)
-      (name, type, isStrong, offset) = (child.label ?? "", Swift.type(of: child.value), true, nil)
+      let found = Swift.type(of: child.value)
+      (name, isStrong, offset) = (child.label ?? "", true, nil)
+      type = Self.isWrapper(found) ? found : Any.self
       return
     }
     var facts = FieldFacts()
@@ -45,12 +48,15 @@ struct StoredProperty {
 
   private func renamed(isObservable: Bool) -> StoredProperty {
     let lazyPrefix = "$__lazy_storage_$_"
-    let isWrapper = type is any VariableStorage.Type && !(type is AnyClass)
-    let isMarked = name.hasPrefix("_") && (isWrapper || isObservable)
+    let isMarked = name.hasPrefix("_") && (Self.isWrapper(type) || isObservable)
     var copy = self
     copy.name.removeFirst(name.hasPrefix(lazyPrefix) ? lazyPrefix.count : isMarked ? 1 : 0)
     copy.isObserved = isMarked && isObservable
     return copy
+  }
+
+  private static func isWrapper(_ type: Any.Type) -> Bool {
+    type is any VariableStorage.Type && !(type is AnyClass)
   }
 
   private static func mirrors(of object: AnyObject) -> [Mirror] {
