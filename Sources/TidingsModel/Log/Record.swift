@@ -92,6 +92,8 @@ final class VarRecord<Value>: Record {
   private var new: Value?
   /// For a `.text`, if a reader needs them.
   var splices: [TextSplice] = []
+  /// Finding these compares the whole values, so readers share them. Read it only when nothing more can merge.
+  private lazy var keyEdits = (new! as! any Keyed).edits(from: old)
 
   init(of target: Target, from old: Value) {
     self.old = old
@@ -110,7 +112,7 @@ final class VarRecord<Value>: Record {
     case .text: .spliceText(splices)
     case .counter: .add(new! as! Int &- (old as! Int))
     case .child: .editList(ListEdit(fromChild: old, to: new!))
-    case _ where member.field.hasParts: .setKeys((new! as! any Keyed).edits(from: old))
+    case _ where member.field.hasParts: .setKeys(keyEdits)
     default: .set(old: old, new: new!)
     }
   }
