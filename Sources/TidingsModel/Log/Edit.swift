@@ -33,7 +33,8 @@ package enum Edit {
         source.setAny(value)
       }
     case .add(let amount):
-      return Edit.set(old: 0, new: source.anyValue as! Int &+ amount).prepare(for: source)
+      let count = source.anyValue as! Int &+ amount
+      return { source.setAny(count) }
     case .spliceText(let splices):
       let variable = source as! Variable<String>
       guard let text = splices.applied(to: variable.storedValue) else { return {} }
