@@ -130,10 +130,7 @@ final class Listing {
 
   /// The field and the offset at each level on the way to `node`, or nil if it is not in the model.
   private func position(of node: ModelNode) -> [Int]? {
-    let index = catalog.index!
-    guard let route = node.parents.lazy.compactMap({ index.route(to: $0) }).first else {
-      return nil
-    }
+    guard let route = catalog.index.route(toHolderOf: node) else { return nil }
     return zip(route, route.dropFirst().map(\.node) + [node]).flatMap { hop, inner in
       let member = inner.parents.first {
         $0.containsOwner { $0.node === hop.node && $0.field === hop.field }

@@ -161,7 +161,15 @@ package final class ModelIndex {
   // MARK: Routes
 
   package func contains(_ node: ModelNode) -> Bool {
-    node === root || node.parents.contains { route(to: $0) != nil }
+    node === root || route(toHolderOf: node) != nil
+  }
+
+  /// The way to the first member of the model that holds `node`, or nil if none does.
+  func route(toHolderOf node: ModelNode) -> [Hop]? {
+    for member in node.parents {
+      if let route = route(to: member) { return route }
+    }
+    return nil
   }
 
   /// All nodes that `member` is inside, by their numbers. `parents` may stand in for the real ones.

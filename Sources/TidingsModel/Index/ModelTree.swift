@@ -42,8 +42,7 @@ public final class ModelTree {
   /// The container that holds `container`, or nil if that is the model itself or not in it.
   public func parent(of container: some VarContainer) -> (any VarContainer)? {
     catalog.followPlace(of: container)
-    let routes = index.node(of: container)?.parents.lazy.compactMap { self.index.route(to: $0) }
-    return routes?.first?.last?.node.container
+    return index.node(of: container).flatMap(index.route(toHolderOf:))?.last?.node.container
   }
 
   /// Takes `element` from where it is, and puts it in `list` so that it ends up at `offset`, in one batch.
