@@ -7,6 +7,8 @@ package final class RandomEditor {
   package var random: SeededRandom
   /// Whether a card may be in several lists at once.
   private let shares: Bool
+  /// Whether a card may be replaced by another object that has its id.
+  package var copies = true
   private var lastID: Int
   private var removed: [Card] = []
 
@@ -108,7 +110,7 @@ package final class RandomEditor {
       guard fits(card, into: list), shares || present.isDisjoint(with: card.tree.map(\.id))
       else { return }
       list.insert(card, at: random.below(list.count + 1), as: author)
-    case 2 where !list.isEmpty && !shares:
+    case 2 where !list.isEmpty && !shares && copies:
       let offset = random.below(list.count)
       var cards = list.value
       cards[offset] = Card(cards[offset].id, word())

@@ -18,6 +18,8 @@ struct Attribution {
   @usableFromInline
   init() {}
 
+  var hasAnyChange: Bool { author != 0 }
+
   /// Records a change that is made now.
   @inline(__always)
   mutating func record(_ address: UInt, in transaction: Transaction) {

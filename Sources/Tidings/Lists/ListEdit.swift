@@ -24,7 +24,7 @@ package struct ListEdit<Element> {
   }
 
   /// The difference between two arrays.
-  init(from old: [Element], to new: [Element], by comparer: Comparer<Element>) {
+  package init(from old: [Element], to new: [Element], by comparer: Comparer<Element>) {
     var start = 0
     // A common end is not skipped like this, since duplicates pair up from the front.
     while start < min(old.count, new.count) && haveSameBits(old[start], new[start]) { start += 1 }

@@ -90,6 +90,12 @@ extension Variable: Journalled {
   @inlinable
   package var storedValue: Value { withExtendedLifetime(self) { storage.value } }
 
+  /// Whether it has changed since it was made.
+  package var wasSet: Bool {
+    guard let node else { return storage.tag.attribution.hasAnyChange }
+    return node.guarded { node.state.attribution.hasAnyChange }
+  }
+
   /// Whether the Var's `==`, or its `isEqual:`, takes the two for no change.
   package func isNoChange(from old: Value, to new: Value) -> Bool { areEqual(old, new) }
 }

@@ -2,12 +2,12 @@ import Foundation
 
 /// Turns values and containers into `JSON` and back, as the user's encoder and decoder say, for one job or one
 /// feed. Neither of them is changed, since other threads may be using it.
-final class Coder {
+package final class Coder {
   let encoder: JSONEncoder
   let decoder: JSONDecoder
-  let schemas: SchemaFinder
+  package let schemas: SchemaFinder
   /// Whether a value that has a Var inside is an error, since nobody would hear that change (M4).
-  var refusesHiddenVars = false
+  package var refusesHiddenVars = false
   /// Gives the values to save, in place of those that members have now.
   var pastValue: ((any MemberSource) -> Any)?
 
@@ -20,7 +20,7 @@ final class Coder {
   private var snakeKeys: [String: String] = [:]
   private var camelKeys: [String: String] = [:]
 
-  init(
+  package init(
     encoder: JSONEncoder = JSONEncoder(), decoder: JSONDecoder = JSONDecoder(), mindsSkipping: Bool
   ) {
     (self.encoder, self.decoder, schemas) = (

@@ -1,7 +1,9 @@
 /// Writes containers, and the values of their members.
 extension Coder {
   /// `holder` is the field that has the container.
-  func save(_ container: any VarContainer, in holder: Field?, at path: ModelPath) throws -> JSON {
+  package func save(_ container: any VarContainer, in holder: Field?, at path: ModelPath) throws
+    -> JSON
+  {
     let (schema, path) = try schemas.enter(container, at: path)
     var members: [JSON.Member] = []
     members.reserveCapacity(schema.fields.count + 2)
@@ -78,7 +80,8 @@ extension Coder {
     return try open(type)
   }
 
-  func save<Value: Encodable>(_ value: Value, at path: @autoclosure () -> ModelPath) throws -> JSON
+  package func save<Value: Encodable>(_ value: Value, at path: @autoclosure () -> ModelPath) throws
+    -> JSON
   {
     do {
       if !refusesHiddenVars || Value.self == String.self || _isPOD(Value.self) {
@@ -105,7 +108,7 @@ extension Coder {
 
 extension Field {
   /// The name of an element's class among the list's kinds. Throws if no restore could bring the element back.
-  func kind(of element: AnyObject, at path: ModelPath) throws -> String? {
+  package func kind(of element: AnyObject, at path: ModelPath) throws -> String? {
     let name = kinds?.name(of: type(of: element))
     guard role == .elements, name == nil, type(of: element) != elementType else { return name }
     throw path.error(

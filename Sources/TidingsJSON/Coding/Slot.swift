@@ -1,11 +1,11 @@
 /// One member of one container, at the place where it is being saved or read.
-struct Slot {
+package struct Slot {
   let field: Field
   let container: any VarContainer
   /// The path of the container.
   let outer: ModelPath
 
-  init(_ field: Field, of container: any VarContainer, at outer: ModelPath) {
+  package init(_ field: Field, of container: any VarContainer, at outer: ModelPath) {
     (self.field, self.container, self.outer) = (field, container, outer)
   }
 
@@ -14,7 +14,7 @@ struct Slot {
   var containers: [any VarContainer] { field.containers(in: container) }
 
   /// The type of what a Var or a list of values holds.
-  var codableType: any Codable.Type {
+  package var codableType: any Codable.Type {
     get throws {
       if let type = field.codableType { return type }
       throw path.error(
@@ -27,13 +27,17 @@ struct Slot {
 /// The ids of containers. Each `element` must be of this class.
 extension IdentifiedContainer {
   static func cast(_ element: Any) -> any VarContainer { element as! Self }
-  static func id(of element: AnyObject) -> AnyHashable { (knownObject(element) as Self).anyID }
+  package static func id(of element: AnyObject) -> AnyHashable {
+    (knownObject(element) as Self).anyID
+  }
 
-  static func saveID(of element: AnyObject, _ coder: Coder, at path: ModelPath) throws -> JSON {
+  package static func saveID(of element: AnyObject, _ coder: Coder, at path: ModelPath) throws
+    -> JSON
+  {
     try coder.save((knownObject(element) as Self).id, at: path[Schema.idKey])
   }
 
-  static func readID(in members: [JSON.Member], _ coder: Coder, at path: ModelPath) throws
+  package static func readID(in members: [JSON.Member], _ coder: Coder, at path: ModelPath) throws
     -> AnyHashable
   {
     if let json = members[Schema.idKey] {
@@ -43,7 +47,13 @@ extension IdentifiedContainer {
     throw path[Schema.idKey].error("The id is missing.")
   }
 
-  static func make(_ id: AnyHashable, at path: ModelPath) throws -> any VarContainer {
+  package static func make(withID json: JSON, _ coder: Coder, at path: ModelPath) throws
+    -> any VarContainer
+  {
+    try make(readID(in: [(Schema.idKey, json)], coder, at: path), at: path)
+  }
+
+  package static func make(_ id: AnyHashable, at path: ModelPath) throws -> any VarContainer {
     let element = Self(id: id.base as! ID)
     if element.anyID == id { return element }
     throw path[Schema.idKey].error(

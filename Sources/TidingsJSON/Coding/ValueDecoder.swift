@@ -1,6 +1,6 @@
 extension Coder {
   /// Decodes a value, and gives the keys inside it that are lost by that (J8). `isVar` allows a wrapper (J2).
-  func decode<Value: Codable>(
+  package func decode<Value: Codable>(
     _ type: Value.Type, from json: JSON, isVar: Bool = false, at path: @autoclosure () -> ModelPath
   ) throws -> (value: Value, dropped: [(path: ModelPath, json: JSON)]) {
     do {

@@ -32,7 +32,7 @@ extension RestorePlan {
 
 extension Slot {
   /// Throws if a restore would make an object of another class.
-  func checkClass(ofChild child: AnyObject?) throws {
+  package func checkClass(ofChild child: AnyObject?) throws {
     guard let found = child.map({ type(of: $0) }), found != field.elementType,
       case let made = type(of: field.makeChild(for: container)), found != made
     else { return }

@@ -1,10 +1,10 @@
 import Foundation
 
 /// What a whole document may be. Saving keeps to the same limits, so what was saved always opens.
-enum DocumentLimits {
-  static var size: Int { 256 << 20 }
+package enum DocumentLimits {
+  package static var size: Int { 256 << 20 }
   /// How many arrays and objects may lie inside each other.
-  static var depth: Int { 512 }
+  package static var depth: Int { 512 }
 
   /// How many keys a container may have. Each unknown one is reported, which takes more memory than its bytes.
   static var keys: Int { 10_000 }

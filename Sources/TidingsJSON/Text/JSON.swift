@@ -1,7 +1,7 @@
 /// A JSON value. What comes from a text is parsed one level at a time, as it is asked for, so a part that
 /// nobody reads costs nothing but its bytes.
-enum JSON: Sendable {
-  typealias Member = (key: String, value: JSON)
+package enum JSON: Sendable {
+  package typealias Member = (key: String, value: JSON)
 
   case null
   case bool(Bool)
@@ -13,13 +13,13 @@ enum JSON: Sendable {
   /// An array, an object, or a string that is not valid Unicode, in a text whose syntax has been checked.
   case unparsed(JSONText, at: Int)
 
-  init(_ number: Int) { self = .number(String(number)) }
+  package init(_ number: Int) { self = .number(String(number)) }
 
-  var isNull: Bool { if case .null = self { true } else { false } }
-  var isObject: Bool { if case .object = self { true } else { opens(with: "{") } }
-  var isArray: Bool { if case .array = self { true } else { opens(with: "[") } }
-  var string: String? { if case .string(let text) = self { text } else { nil } }
-  var integer: Int? { if case .number(let text) = self { Int(text) } else { nil } }
+  package var isNull: Bool { if case .null = self { true } else { false } }
+  package var isObject: Bool { if case .object = self { true } else { opens(with: "{") } }
+  package var isArray: Bool { if case .array = self { true } else { opens(with: "[") } }
+  package var string: String? { if case .string(let text) = self { text } else { nil } }
+  package var integer: Int? { if case .number(let text) = self { Int(text) } else { nil } }
 
   private func opens(with bracket: Unicode.Scalar) -> Bool {
     if case .unparsed(let text, let start) = self {
@@ -41,14 +41,14 @@ enum JSON: Sendable {
   }
 
   /// An array's elements, or an object's keys and values in turn.
-  struct Children: Sequence, IteratorProtocol {
+  package struct Children: Sequence, IteratorProtocol {
     fileprivate var given: ArraySlice<JSON> = []
     fileprivate var parser: JSONParser?
 
-    mutating func next() -> JSON? { given.popFirst() ?? parser?.nextChild() }
+    package mutating func next() -> JSON? { given.popFirst() ?? parser?.nextChild() }
   }
 
-  var children: Children {
+  package var children: Children {
     switch self {
     case .array(let elements): Children(given: elements[...])
     case .object(let members): Children(given: members.flatMap { [.string($0), $1] }[...])
@@ -59,7 +59,7 @@ enum JSON: Sendable {
   }
 
   /// Nil unless it is an object. Throws if a key is there twice with different values.
-  func members(limit: Int = .max) throws(Refusal) -> [Member]? {
+  package func members(limit: Int = .max) throws(Refusal) -> [Member]? {
     if case .object(let members) = self { return members }
     guard isObject, case .unparsed(let text, let start) = self else { return nil }
     var (members, parser) = (KeyedList<JSON>(), JSONParser(text, at: start + 1))
@@ -93,7 +93,7 @@ enum JSON: Sendable {
   }
 
   /// Equality as RFC 6902 has it: numbers by value, strings by code point, members in any order.
-  func isEqual(to other: JSON) -> Bool {
+  package func isEqual(to other: JSON) -> Bool {
     switch (self, other) {
     case (.null, .null): return true
     case (.bool(let one), .bool(let other)): return one == other
@@ -123,7 +123,7 @@ extension [JSON.Member] {
 }
 
 /// Why something can't be done with a piece of JSON. Whoever catches it knows where that piece is.
-struct Refusal: Error {
+package struct Refusal: Error {
   let reason: String
 
   init(_ reason: String) { self.reason = reason }
@@ -131,7 +131,7 @@ struct Refusal: Error {
 
 extension String {
   /// Text from a document, cut to a length that suits an error.
-  var shortened: String { shortened(to: 60) }
+  package var shortened: String { shortened(to: 60) }
 
   func shortened(to length: Int) -> String {
     unicodeScalars.dropFirst(length).isEmpty ? self : String(unicodeScalars.prefix(length)) + "..."

@@ -1,5 +1,5 @@
 /// UTF-8 text whose syntax has been checked.
-final class JSONText: Sendable {
+package final class JSONText: Sendable {
   let bytes: [UInt8]
   /// Where some arrays and objects end, by where they begin, so that nested ones are not scanned at each level.
   fileprivate let ends: [Int: Int]
@@ -16,14 +16,14 @@ final class JSONText: Sendable {
 }
 
 extension JSON {
-  struct SyntaxError: Error {
+  package struct SyntaxError: Error {
     let reason: String
     /// Which element of the outermost array the fault is in, if it is in one.
     let element: Int?
   }
 
   /// Checks `bytes` against RFC 8259, with no recursion and next to no memory. A byte order mark may come first.
-  init(parsing bytes: [UInt8], depthLimit: Int, allowsTrailingCommas: Bool = false)
+  package init(parsing bytes: [UInt8], depthLimit: Int, allowsTrailingCommas: Bool = false)
     throws(SyntaxError)
   {
     let start = bytes.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0

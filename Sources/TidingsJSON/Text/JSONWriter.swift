@@ -1,6 +1,6 @@
 extension JSON {
   /// The value as UTF-8, laid out as `JSONEncoder` would. What has not been parsed is copied as it stands.
-  func text(isPretty: Bool = false, escapesSlashes: Bool = false) -> [UInt8] {
+  package func text(isPretty: Bool = false, escapesSlashes: Bool = false) -> [UInt8] {
     var writer = JSONWriter(isPretty: isPretty, slash: escapesSlashes ? ascii("/") : 0)
     writer.bytes.reserveCapacity(256)
     writer.write(self, depth: 0)
@@ -16,7 +16,7 @@ extension JSON {
   }
 
   /// Whether the two have the same text. Unlike equal values, such have the same bytes when saved.
-  func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }
+  package func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }
 
   var excerpt: String { String(decoding: text().prefix(400), as: UTF8.self).shortened }
 }

@@ -165,7 +165,7 @@ package final class ModelIndex {
   }
 
   /// The way to the first member of the model that holds `node`, or nil if none does.
-  func route(toHolderOf node: ModelNode) -> [Hop]? {
+  package func route(toHolderOf node: ModelNode) -> [Hop]? {
     for member in node.parents {
       if let route = route(to: member) { return route }
     }
@@ -187,7 +187,8 @@ package final class ModelIndex {
 
   /// A way from the root to `member`, or nil if it is not in the model. `parents` may stand in for the
   /// real ones, to ask what would be.
-  func route(to member: Member, parents: (ModelNode) -> [Member] = { $0.parents }) -> [Hop]? {
+  package func route(to member: Member, parents: (ModelNode) -> [Member] = { $0.parents }) -> [Hop]?
+  {
     (searchCount, wasTooDeep) = (searchCount + 1, false)
     var route: [Hop] = []
     func search(_ member: Member, depth: Int) -> Bool {

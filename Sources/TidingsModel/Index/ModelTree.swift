@@ -105,7 +105,7 @@ public final class ModelTree {
     }
     withBatch(as: author, isolation: isolation) {
       for (member, source) in sources {
-        member.commit(to: source) {
+        member.field.commit(to: source) {
           (Splice(departures: member.rows?.offset(of: node.number).map { [$0] } ?? []), [])
         }
       }
@@ -114,10 +114,10 @@ public final class ModelTree {
   }
 }
 
-extension Member {
-  /// Makes the edit that `plan` gives in the member's list, or in its `.child` as a list of at most one.
-  func commit(to source: any MemberSource, _ plan: () -> (splice: Splice, new: [Any?])) {
-    if field.role != .child { return (source as! any AnyVarList).commitAny(plan) }
+extension Field {
+  /// Makes the edit that `plan` gives in this field's list, or in its `.child` as a list of at most one.
+  package func commit(to source: any MemberSource, _ plan: () -> (splice: Splice, new: [Any?])) {
+    if role != .child { return (source as! any AnyVarList).commitAny(plan) }
     let (splice, new) = plan()
     if let child = new.first.flatMap({ $0 }) {
       source.setAny(child)

@@ -58,13 +58,24 @@ package final class Commit {
     orders[ObjectIdentifier(member)] = member.rows?.snapshot
   }
 
-  /// The unread records, as one for each member that has changed, with the rows of lists filled in.
-  func takeParts(stoppingAt unfinished: Record?, _ replay: Replay, in index: ModelIndex) -> [Record]
-  {
+  /// Some records that follow each other, merged into one for each member.
+  package struct Parts {
+    /// With the rows of lists filled in.
+    package var changed: [Record] = []
+    /// Those that leave an equal value, which may still be saved differently.
+    package var quiet: [Record] = []
+    /// The times before the first record and at the last.
+    package let start: Int, end: Int
+  }
+
+  func takeParts(stoppingAt unfinished: Record?, _ replay: Replay, in index: ModelIndex) -> Parts {
     let unread = records[readCount...].prefix { $0 !== unfinished }
     readCount += unread.count
-    let parts = Record.mergedByMember(Array(unread)).filter {
-      $0.findRows(from: orders[$0.target.id], replay, index)
+    let end = time - (records.count - readCount)
+    var parts = Parts(start: end - unread.count, end: end)
+    for record in Record.mergedByMember(Array(unread)) {
+      let isChange = record.findRows(from: orders[record.target.id], replay, index)
+      if isChange { parts.changed.append(record) } else { parts.quiet.append(record) }
     }
     if !orders.isEmpty && !hasUnreadRecords { orders = [:] }
     return parts

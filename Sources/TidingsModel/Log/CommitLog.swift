@@ -16,8 +16,8 @@ package protocol LogReader: AnyObject {
   var channel: Channel? { get }
   var needs: CommitLog.Needs { get }
 
-  /// Called for `.parts`, with one record for each member that has changed since the last call.
-  func read(_ records: [Record], of commit: Commit)
+  /// Called for `.parts`, with what has changed since the last call.
+  func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay)
   /// Called at once, when these containers have come, gone or moved.
   func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?)
   /// Called with each commit that is for this reader, and its channel's moment then. It must not edit the model.
@@ -25,7 +25,7 @@ package protocol LogReader: AnyObject {
 }
 
 extension LogReader {
-  package func read(_ records: [Record], of commit: Commit) {}
+  package func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {}
   package func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?) {}
 }
 
@@ -133,16 +133,16 @@ package final class CommitLog {
   // MARK: Reading
 
   /// Hands the records so far to the readers that need parts. Later edits don't merge with them.
-  func catchUp() {
+  package func catchUp() {
     guard let action, !exchange(&isCatchingUp, with: true) else { return }
     defer { isCatchingUp = false }
     lazy var replay = Replay(action.commits)
     while action.caughtUp < action.commits.count {
       let commit = action.commits[action.caughtUp]
       if commit.needsParts {
-        let records = commit.takeParts(stoppingAt: action.changing.first, replay, in: action.index)
+        let parts = commit.takeParts(stoppingAt: action.changing.first, replay, in: action.index)
         for reader in action.readers.prefix(commit.moments.count) {
-          reader.read(records, of: commit)
+          reader.read(parts, of: commit, replay)
         }
         if commit.hasUnreadRecords { return }
       }

@@ -9,6 +9,19 @@ package enum Edit {
   /// Elements were inserted, moved, replaced or removed. A `.child` is a list of at most one.
   case editList(ListEdit<Any>)
 
+  /// The edit between two values that `source` has held. For a text or a list, it is a guess.
+  package init(from old: Any, to new: Any, of source: any MemberSource, _ field: Field) {
+    self =
+      switch field.role {
+      case .text: .spliceText(TextSplice.all(from: old as! String, to: new as! String))
+      case .counter: .add(new as! Int &- (old as! Int))
+      case .child: .editList(ListEdit(fromChild: old, to: new))
+      case .values, .elements: .editList((source as! any AnyVarList).edit(from: old, to: new))
+      case _ where field.hasParts: .setKeys((new as! any Keyed).edits(from: old))
+      default: .set(old: old, new: new)
+      }
+  }
+
   /// The edit that takes this one back.
   package var inverted: Edit {
     switch self {
@@ -46,6 +59,10 @@ package enum Edit {
       return { [make = (source as! any AnyVarList).prepareAny(edit.splice)] in make(new) }
     }
   }
+}
+
+extension ListEdit {
+  var erased: ListEdit<Any> { ListEdit<Any>(splice, old: old.map { $0 }, new: new.map { $0 }) }
 }
 
 extension ListEdit<Any> {

@@ -11,6 +11,8 @@ package struct KeyEdit {
 
 /// A value that has parts (M5).
 package protocol Keyed {
+  init()
+
   subscript(part key: AnyHashable) -> Any? { get set }
 
   /// The edits that lead here from `old`, which is of the same type.

@@ -110,10 +110,8 @@ final class VarRecord<Value>: Record {
   override var edit: Edit {
     switch member.field.role {
     case .text: .spliceText(splices)
-    case .counter: .add(new! as! Int &- (old as! Int))
-    case .child: .editList(ListEdit(fromChild: old, to: new!))
     case _ where member.field.hasParts: .setKeys(keyEdits)
-    default: .set(old: old, new: new!)
+    default: Edit(from: old, to: new!, of: target.source, member.field)
     }
   }
 
@@ -159,9 +157,7 @@ final class ListRecord<Element>: Record {
     used += edits.append(edit)
   }
 
-  override var edit: Edit {
-    .editList(ListEdit(total.splice, old: total.old.map { $0 }, new: total.new.map { $0 }))
-  }
+  override var edit: Edit { .editList(total.erased) }
 
   override func isQuiet(_ replay: Replay) -> Bool {
     guard count > 1, total.old.count == total.new.count else { return count == 1 && wasQuiet }

@@ -9,9 +9,11 @@ package final class Replay {
 
   init(_ commits: [Commit]) { self.commits = commits }
 
+  package func hasRecords(after time: Int) -> Bool { time < commits.last?.time ?? 0 }
+
   package func value(of source: any MemberSource, after time: Int) -> Any {
     let key = ObjectIdentifier(source)
-    guard time < commits.last?.time ?? 0, let records = records[key] else { return source.anyValue }
+    guard hasRecords(after: time), let records = records[key] else { return source.anyValue }
     let target = partition(records.indices) { records[$0].time <= time }
     if target == records.count { return source.anyValue }
     var (count, value) = copies.removeValue(forKey: key) ?? (records.count, source.anyValue)

@@ -1,15 +1,19 @@
 extension [TextSplice] {
   /// Nil if the splices don't fit `text`.
-  func applied(to text: String) -> String? {
-    var bytes = [UInt8](text.utf8)
+  package func applied(to text: String) -> String? {
+    // The text is `done` and then `rest`, so splices that go from front to back copy each byte once.
+    var (done, rest) = ([UInt8](), [UInt8](text.utf8)[...])
     for splice in self {
-      guard bytes.dropFirst(splice.offset).starts(with: splice.removed),
-        splice.offset <= bytes.count
-      else { return nil }
-      bytes.replaceSubrange(
-        splice.offset..<splice.offset + splice.removed.count, with: splice.inserted)
+      if splice.offset < done.count { rest = (exchange(&done, with: []) + rest)[...] }
+      let kept = splice.offset - done.count
+      guard kept <= rest.count, rest.dropFirst(kept).starts(with: splice.removed) else {
+        return nil
+      }
+      done += rest.prefix(kept)
+      done += splice.inserted
+      rest = rest.dropFirst(kept + splice.removed.count)
     }
-    return String(decoding: bytes, as: UTF8.self)
+    return String(decoding: done + rest, as: UTF8.self)
   }
 }
 
@@ -18,7 +22,7 @@ extension TextSplice {
 
   /// The splices that lead from `old` to `new`: the expected ones if they do, and otherwise a guess. That keeps
   /// the words which both have, and never splits a character.
-  static func all(from old: String, to new: String, expecting expected: [TextSplice]?)
+  static func all(from old: String, to new: String, expecting expected: [TextSplice]? = nil)
     -> [TextSplice]
   {
     if let expected, let made = expected.applied(to: old), areInterchangeable(made, new) {
@@ -45,17 +49,16 @@ extension TextSplice {
   private static func trimmed(_ old: Substring, _ new: Substring, atSpace: Bool = false) -> (
     Int, Substring, Substring
   ) {
-    func isBoundary(_ text: Substring, _ offset: Int) -> Bool {
-      String.Index(text.utf8.index(text.startIndex, offsetBy: offset), within: text.base) != nil
-    }
     let (first, second) = (Array(old.utf8), Array(new.utf8))
     var (start, end, most) = (0, 0, min(first.count, second.count))
     while start < most && first[start] == second[start] { start += 1 }
     while atSpace && start > 0 && first[start - 1] > 0x20 { start -= 1 }
-    while !isBoundary(old, start) || !isBoundary(new, start) { start -= 1 }
+    while !old.hasBoundary(at: start) || !new.hasBoundary(at: start) { start -= 1 }
     most -= start
     while end < most && first[first.count - 1 - end] == second[second.count - 1 - end] { end += 1 }
-    while !isBoundary(old, first.count - end) || !isBoundary(new, second.count - end) { end -= 1 }
+    while !old.hasBoundary(at: first.count - end) || !new.hasBoundary(at: second.count - end) {
+      end -= 1
+    }
     func middle(_ text: Substring) -> Substring {
       Substring(text.utf8.dropFirst(start).dropLast(end))
     }
@@ -107,5 +110,12 @@ extension TextSplice {
       return pairs.reversed()
     }
     return []
+  }
+}
+
+extension Substring {
+  /// Whether a character begins, or the text ends, after this many bytes.
+  package func hasBoundary(at offset: Int) -> Bool {
+    String.Index(utf8.index(startIndex, offsetBy: offset), within: base) != nil
   }
 }

@@ -15,6 +15,7 @@ package final class Field {
     var elementType: Any.Type?
     var source: ((AnyObject) -> any MemberSource)?
     var containers: ((AnyObject) -> [any VarContainer])?
+    var setElements: ((AnyObject, [any VarContainer]) -> Void)?
 
     /// Nil if a value of `type` is no member. A cast of the value would see through an optional.
     init?(to property: StoredProperty, holding type: Any.Type) {
@@ -37,7 +38,7 @@ package final class Field {
 
   /// Its position among the fields of its schema.
   package let index: Int
-  let name: String
+  package let name: String
   /// The key that it is saved under, and then its former keys.
   package let keys: [String]
   package let role: Role
@@ -82,6 +83,12 @@ package final class Field {
     guard role == .child else { return access.containers?(container) ?? [] }
     return (source(in: container).anyValue as? any VarContainer).map { [$0] } ?? []
   }
+
+  /// Sets a list of containers, or a child. They must be of its class.
+  package func setContainers(_ containers: [any VarContainer], in container: AnyObject) {
+    guard role == .child else { return access.setElements!(container, containers) }
+    source(in: container).setAny(containers.first ?? anyNil)
+  }
 }
 
 extension VariableStorage {
@@ -119,6 +126,7 @@ extension VarList: ContainerList where Element: IdentifiedContainer {
   fileprivate static func accessToElements(in property: StoredProperty) -> Field.Access {
     var (access, read) = (access(to: property, role: .elements), property.reader(as: VarList.self))
     access.containers = { [read] in read($0).storedElements.map { $0 } }
+    access.setElements = { [read] in read($0).set($1.map { knownObject($0) }) }
     return access
   }
 }

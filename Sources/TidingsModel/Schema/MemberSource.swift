@@ -4,6 +4,8 @@ package protocol MemberSource: Journalled {
   var storageVariable: AnyObject { get }
   /// That value, in a read that nothing follows.
   var anyValue: Any { get }
+  /// Whether it has changed since it was made.
+  var wasSet: Bool { get }
 
   func setAny(_ value: Any)
   /// Has the closure that is running follow it.
@@ -25,6 +27,8 @@ package protocol AnyVarList: MemberSource {
   func elements(in array: Any?) -> (count: Int, at: (Int) -> Any)
   func commitAny(_ plan: () -> (splice: Splice, new: [Any?]))
   func prepareAny(_ splice: Splice) -> (_ new: [Any?]) -> Void
+  /// The edit between two arrays that the list has held.
+  func edit(from old: Any, to new: Any) -> ListEdit<Any>
   /// What tells an element from others: its id, else its object, else its value.
   func identity(of element: Any) -> AnyHashable?
 }
@@ -32,6 +36,7 @@ package protocol AnyVarList: MemberSource {
 extension VarList: AnyVarList {
   package var storageVariable: AnyObject { variable }
   package var anyValue: Any { storedElements }
+  package var wasSet: Bool { variable.wasSet }
 
   package func setAny(_ value: Any) { set(value as! [Element]) }
   package func noteRead() { variable.noteRead() }
@@ -50,6 +55,10 @@ extension VarList: AnyVarList {
 
   package func prepareAny(_ splice: Splice) -> ([Any?]) -> Void {
     { [edit = prepare(splice)] in edit(self.typed($0)) }
+  }
+
+  package func edit(from old: Any, to new: Any) -> ListEdit<Any> {
+    ListEdit(from: old as! [Element], to: new as! [Element], by: comparer).erased
   }
 
   private func typed(_ elements: [Any?]) -> [Element?] {

@@ -23,7 +23,7 @@ struct Reversal {
   /// Edits the list of `parts`. The rows must be up to date before the edit is planned.
   private func commit(_ parts: [Part], _ plan: () -> (Splice, [Any?])) {
     guard let target = parts.first?.target else { return }
-    target.member.commit(to: target.source) {
+    target.member.field.commit(to: target.source) {
       log.catchUp()
       target.member.returningRows = []
       return plan()

@@ -81,10 +81,10 @@ final class UndoRecorder: LogReader {
 
   // MARK: Filing
 
-  func read(_ records: [Record], of commit: Commit) {
+  func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {
     let wasBusy = exchange(&isBusy, with: true)
     defer { isBusy = wasBusy }
-    let edits = records.compactMap { record in partsEdit(of: record).map { (record, $0) } }
+    let edits = parts.changed.compactMap { record in partsEdit(of: record).map { (record, $0) } }
     guard !edits.isEmpty else { return }
     let before = exchange(&last, with: (ObjectIdentifier(commit.author), commit.reason))
     let isContinued = before.map { $0 == last! } ?? false
