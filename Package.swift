@@ -3,8 +3,8 @@ import CompilerPluginSupport
 import PackageDescription
 
 let libraries = [
-  "Tidings", "TidingsModel", "TidingsJSON", "TidingsBridge", "TidingsMacros", "TidingsCombine",
-  "TidingsSwiftUI", "TidingsTesting",
+  "Tidings", "TidingsModel", "TidingsJSON", "TidingsSync", "TidingsBridge", "TidingsMacros",
+  "TidingsCombine", "TidingsSwiftUI", "TidingsTesting",
 ]
 
 func example(_ name: String, using library: Target.Dependency) -> Target {
@@ -29,6 +29,7 @@ let package = Package(
     .target(name: "Tidings", dependencies: ["CTidings"]),
     .target(name: "TidingsModel", dependencies: ["Tidings"]),
     .target(name: "TidingsJSON", dependencies: ["TidingsModel"]),
+    .target(name: "TidingsSync", dependencies: ["TidingsJSON"]),
     .target(name: "TidingsBridge", dependencies: ["Tidings"]),
     .macro(name: "TidingsMacroPlugin"),
     .target(name: "TidingsMacros", dependencies: ["TidingsBridge", "TidingsMacroPlugin"]),
@@ -49,6 +50,7 @@ let package = Package(
     tests("TidingsTests"),
     tests("TidingsModelTests", using: "TidingsModel", "TidingsBridge"),
     tests("TidingsJSONTests", using: "SampleModel", "TidingsBridge"),
+    tests("TidingsSyncTests", using: "SampleModel", "TidingsSync", "TidingsBridge"),
     tests("TidingsBridgeTests", using: "TidingsBridge"),
     tests("TidingsMacrosTests", using: "TidingsMacros", "TidingsMacroPlugin", "TidingsJSON"),
     tests("TidingsTestingTests"),
@@ -56,7 +58,7 @@ let package = Package(
     .target(name: "HeapProbe", path: "Tests/HeapProbe"),
     .executableTarget(
       name: "Benchmarks",
-      dependencies: ["TidingsBridge", "TidingsJSON", "TidingsTesting", "HeapProbe"],
+      dependencies: ["TidingsBridge", "TidingsSync", "TidingsTesting", "HeapProbe"],
       path: "Tests/Benchmarks"),
   ],
   swiftLanguageModes: [.v6]

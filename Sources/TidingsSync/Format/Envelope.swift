@@ -1,0 +1,69 @@
+import Foundation
+
+/// What is around the parts of a delta or a saved state: a mark, the format, the document, and a checksum.
+struct Envelope: Sendable {
+  static var format: UInt8 { 1 }
+  private static let mark: [UInt8] = [0xF5, 0x54]
+  private static var headSize: Int { 7 }
+
+  private let document: UInt64
+
+  init(document name: String) { document = JSON.string(name).identity & 0xFFFF_FFFF }
+
+  func data(of parts: [[UInt8]]) -> Data {
+    var writer = ByteWriter()
+    writer.bytes.reserveCapacity(parts.reduce(Self.headSize + 4) { $0 + $1.count + 5 })
+    writer.bytes += Self.mark
+    writer.bytes.append(Self.format)
+    writer.write(fixed: document, size: 4)
+    for part in parts {
+      writer.write(number: part.count)
+      writer.bytes += part
+    }
+    writer.write(fixed: Self.checksum(of: writer.bytes[...]), size: 4)
+    return Data(writer.bytes)
+  }
+
+  /// The bytes of `data`, and where its parts are in them.
+  func open(_ data: Data) throws(ReplicaError) -> (bytes: [UInt8], parts: [Range<Int>]) {
+    if data.count > DocumentLimits.size {
+      throw ReplicaError(.tooLarge, "The data is over \(DocumentLimits.size >> 20) MiB.")
+    }
+    let bytes = [UInt8](data)
+    guard bytes.starts(with: Self.mark) else {
+      let hint = bytes.isEmpty ? "It is empty." : "To read JSON, restore the model from it."
+      throw ReplicaError(.damaged, "The data is not a replica's. " + hint)
+    }
+    if bytes.count > 2 && bytes[2] > Self.format {
+      throw ReplicaError(
+        .newerFormat,
+        "The data has format \(bytes[2]), and this version of Tidings reads up to \(Self.format).")
+    }
+    let end = bytes.count - 4
+    var (reader, tail) = (
+      ByteReader(bytes, in: 2..<max(2, end)), ByteReader(bytes, in: max(0, end)..<bytes.count)
+    )
+    guard end >= Self.headSize, try reader.byte() == Self.format,
+      try tail.fixed(size: 4) == Self.checksum(of: bytes[..<end])
+    else {
+      throw ReplicaError(.damaged, "The data is damaged or cut short: its checksum is wrong.")
+    }
+    guard try reader.fixed(size: 4) == document else {
+      throw ReplicaError(.otherDocument, "The data is of another document.")
+    }
+    var parts: [Range<Int>] = []
+    while !reader.isAtEnd { parts.append(try reader.range(ofSize: reader.number())) }
+    return (bytes, parts)
+  }
+
+  /// CRC-32, as zlib has it.
+  private static func checksum(of bytes: ArraySlice<UInt8>) -> UInt64 {
+    table.withUnsafeBufferPointer { table in
+      UInt64(~bytes.reduce(~UInt32(0)) { table[Int(UInt8(truncatingIfNeeded: $0) ^ $1)] ^ $0 >> 8 })
+    }
+  }
+
+  private static let table = (0..<256 as Range<UInt32>).map { byte in
+    (0..<8).reduce(byte) { sum, _ in sum & 1 == 1 ? 0xEDB8_8320 ^ sum >> 1 : sum >> 1 }
+  }
+}

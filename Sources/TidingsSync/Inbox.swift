@@ -1,0 +1,122 @@
+import Foundation
+
+/// Reads what comes in, and holds each part until all that it needs has come.
+final class Inbox {
+  static var byteLimit: Int { 64 << 20 }
+  static var partLimit: Int { 250_000 }
+
+  private final class Waiting {
+    let bytes: [UInt8]
+    /// The edits that it needs, and that were not there when it was last looked at.
+    var needs: [Dot]
+
+    init(_ bytes: [UInt8], needs: [Dot]) { (self.bytes, self.needs) = (bytes, needs) }
+  }
+
+  /// A part that has been read, and has not been taken in.
+  struct Arrival {
+    fileprivate let part: Part
+    fileprivate let bytes: ArraySlice<UInt8>
+  }
+
+  private let document: Document
+  private var sites: Sites { document.sites }
+  /// For each site, the parts that wait for one of its edits, by the counter of that.
+  private var waiting: [Int: [Int64: [Waiting]]] = [:]
+  /// The bytes of those parts, each with the number of its arrival.
+  private var held: [[UInt8]: Int] = [:]
+  private var (heldSize, arrivalCount) = (0, 0)
+
+  init(of document: Document) { self.document = document }
+
+  var isWaiting: Bool { !held.isEmpty }
+  var waitingParts: [[UInt8]] { held.sorted { $0.value < $1.value }.map(\.key) }
+
+  /// Reads all parts of `data`, or throws with nothing changed.
+  func read(_ data: Data, in envelope: Envelope) throws(ReplicaError) -> [Arrival] {
+    let ((bytes, ranges), siteCount) = (try envelope.open(data), sites.all.count)
+    do {
+      var arrivals: [Arrival] = []
+      for range in ranges {
+        let part = try PartReader.part(from: ByteReader(bytes, in: range), in: sites)
+        if document.hasNews(in: part.spans) {
+          arrivals.append(Arrival(part: part, bytes: bytes[range]))
+        }
+      }
+      try checkRoom(for: arrivals)
+      return arrivals
+    } catch {
+      sites.keepFirst(siteCount)
+      throw error
+    }
+  }
+
+  private func checkRoom(for arrivals: [Arrival]) throws(ReplicaError) {
+    var (coming, size, count) = (Vector(), heldSize, held.count)
+    for (index, arrival) in arrivals.enumerated() {
+      let spans = arrival.part.spans
+      if spans.allSatisfy({ sites.covers($0.needed) || coming.covers($0.needed) }) {
+        if index + 1 < arrivals.count { for span in spans { coming.add(span.last) } }
+      } else if held[Array(arrival.bytes)] == nil {
+        (size, count) = (size + arrival.bytes.count, count + 1)
+      }
+    }
+    guard size > Self.byteLimit || count > Self.partLimit else { return }
+    throw ReplicaError(
+      .tooLarge,
+      "Over \(Self.partLimit) deltas or \(Self.byteLimit >> 20) MiB would wait for earlier ones. Merge the sender's data(since:)."
+    )
+  }
+
+  /// Joins the parts that are ready, and those that have waited for them. Returns the elements that may have moved.
+  func take(_ arrivals: [Arrival]) -> [ContainerState] {
+    var moved: [ContainerState] = []
+    for arrival in arrivals where document.hasNews(in: arrival.part.spans) {
+      guard document.isReady(for: arrival.part) else {
+        hold(Array(arrival.bytes), needs: arrival.part.spans.map(\.needed))
+        continue
+      }
+      var due = join(arrival.part, &moved)
+      while let next = due.popLast() {
+        guard !wait(next) else { continue }
+        (held[next.bytes], heldSize) = (nil, heldSize - next.bytes.count)
+        // These bytes have been read before.
+        let part = try! PartReader.part(
+          from: ByteReader(next.bytes, in: next.bytes.indices), in: sites)
+        due += join(part, &moved)
+      }
+    }
+    return moved
+  }
+
+  /// Returns the parts that have waited for one of its edits.
+  private func join(_ part: Part, _ moved: inout [ContainerState]) -> [Waiting] {
+    let before = waiting.isEmpty ? [] : part.spans.map { sites.last(of: $0.site) }
+    moved += document.join(part)
+    return before.flatMap { old -> [Waiting] in
+      let count = sites[old.site].count
+      guard count > old.counter, var parts = waiting.removeValue(forKey: old.site) else {
+        return []
+      }
+      defer { if !parts.isEmpty { waiting[old.site] = parts } }
+      let counters =
+        count - old.counter < parts.count
+        ? Array(old.counter + 1...count) : parts.keys.filter { $0 <= count }.sorted()
+      return counters.reversed().flatMap { parts.removeValue(forKey: $0) ?? [] }
+    }
+  }
+
+  private func hold(_ bytes: [UInt8], needs: [Dot]) {
+    guard held[bytes] == nil else { return }
+    (held[bytes], heldSize, arrivalCount) = (arrivalCount, heldSize + bytes.count, arrivalCount + 1)
+    _ = wait(Waiting(bytes, needs: needs))
+  }
+
+  /// Files a part under an edit that it lacks, and says whether there is one.
+  private func wait(_ part: Waiting) -> Bool {
+    while let need = part.needs.last, sites.covers(need) { part.needs.removeLast() }
+    guard let need = part.needs.last else { return false }
+    waiting[need.site, default: [:]][need.counter, default: []].append(part)
+    return true
+  }
+}

@@ -1,0 +1,309 @@
+/// Records where containers come, go and move.
+extension EditRecorder {
+  /// What an object would be in a list.
+  private struct Description {
+    let object: any VarContainer
+    let id: JSON
+    let identity: UInt64
+    let kind: String?
+    let layout: Layout
+  }
+
+  private func describe(_ object: any VarContainer, in list: ElementListState, at path: ModelPath)
+    throws -> Description
+  {
+    let (field, layout) = (list.binding.field!.field, try binder.layout(of: object, at: path))
+    if field.role == .child, let owner = list.owner.binding.object {
+      try Slot(field, of: owner, at: ModelPath()).checkClass(ofChild: object)
+    }
+    // A nested container can't be exchanged, so its id says nothing.
+    let id =
+      field.role == .nested
+      ? nil : try layout.schema.identified?.saveID(of: object, binder.coder, at: path)
+    if field.role == .elements && id?.isNull != false { throw path.error("The id is missing.") }
+    let kind = try field.kind(of: object, at: path)
+    return Description(
+      object: object, id: id ?? .null, identity: (id ?? .null).identity, kind: kind, layout: layout)
+  }
+
+  /// Makes the state of a new element. Its members are taken later.
+  private func make(
+    _ new: Description, in list: ElementListState, by birth: Birth, at path: ModelPath, time: Int
+  ) -> ContainerState {
+    let home = list.name
+    let first = home.name(id: new.identity, kind: new.kind)
+    var (name, generation) = (first, generations[first] ?? 0)
+    while document.hasContainer(name) {
+      generation += 1
+      name = home.name(id: new.identity, kind: new.kind, generation: generation)
+    }
+    if generation > 1 { generations[first] = generation }
+    let state = document.container(name)
+    state.define(
+      .init(stamp: birth.stamp, id: new.id, kind: new.kind, home: name == first ? home : nil))
+    binder.bind(state, to: new.object, new.layout)
+    newborn.append((new.object, state, birth, path, time))
+    return state
+  }
+
+  private func repeated(_ id: JSON, at path: ModelPath) -> VarContainerError {
+    path.error(
+      "The id \(String(decoding: id.text(), as: UTF8.self).shortened) is in this list more than once."
+    )
+  }
+
+  private func doubled(at path: ModelPath) -> VarContainerError {
+    path.error(
+      "This object is in two places of the model. A replica needs each in one: refer to it by its id."
+    )
+  }
+
+  private func refuse(in list: ElementListState, _ error: any Error) {
+    // An element that comes back gives up what has gone elsewhere since it left.
+    guard list.binding.returnRead != read.number else {
+      list.needsWholeValue = true
+      return document.noteUnshown(list)
+    }
+    let isInModel = list.owner.binding.object.map { index?.contains($0) ?? true } == true
+    if isInModel && !exchange(&list.hasRefused, with: true) { note(error) }
+    if !exchange(&list.binding.isDetached, with: true) { refusing.append(list) }
+  }
+
+  /// Gives a list its first elements. Those that are in the document already come by moves.
+  func seed(
+    _ list: ElementListState, with objects: [any VarContainer], by birth: Birth, wasSet: Bool,
+    at path: ModelPath, time: Int
+  ) {
+    var (elements, identities) = ([ContainerState](), Set<UInt64>(minimumCapacity: objects.count))
+    for (offset, object) in objects.enumerated() {
+      let path = list.shape == .elements ? path[offset] : path
+      do {
+        guard binder.state(of: object) == nil else {
+          if birth.isStart { throw doubled(at: path) }
+          (list.binding.isDetached, list.binding.wholeRead) = (true, 0)
+          stale.append(list)
+          continue
+        }
+        let new = try describe(object, in: list, at: path)
+        guard identities.insert(new.identity).inserted else { throw repeated(new.id, at: path) }
+        elements.append(make(new, in: list, by: birth, at: path, time: time))
+      } catch {
+        refuse(in: list, error)
+      }
+    }
+    for element in elements {
+      (element.binding.list, element.binding.position) = (list, Seat.first.position)
+    }
+    list.seed(elements, wasSet: wasSet, by: birth)
+  }
+
+  // MARK: Edits
+
+  /// All elements leave before any comes, so one that changes lists is seen to move.
+  func rearrange(_ edits: [(list: ElementListState, edit: ListEdit<Any>)]) {
+    var due: [(list: ElementListState, edit: ListEdit<Any>, leaving: [ContainerState])] = []
+    for (list, edit) in edits {
+      // A new object with an id that was there shows the same element, and only a comparison finds what differs.
+      if !edit.old.isEmpty && edit.new.contains(where: { binder.state(of: $0 as AnyObject) == nil })
+        && (list.shape == .child || edit.splice.arrivals.contains(where: \.isReplaced))
+      {
+        list.binding.isDetached = true
+        stale.append(list)
+      } else {
+        due.append((list, edit, depart(edit.splice, from: list)))
+      }
+    }
+    for (list, edit, leaving) in due {
+      arrive(edit.splice, edit.new.map { $0 as! any VarContainer }, in: list, after: leaving)
+    }
+    compareStale()
+  }
+
+  private func depart(_ splice: Splice, from list: ElementListState) -> [ContainerState] {
+    list.prepareOrder()
+    let pieces = splice.departures.map { list.order!.tree.node(at: $0).node }
+    return zip(pieces, splice.successors).map { piece, successor in
+      let element = document.containers[list.order![piece].content]
+      if successor.map({ splice.arrivals[$0].isMoved || splice.arrivals[$0].isReplaced }) != false {
+        leave(element)
+      }
+      return element
+    }
+  }
+
+  private func leave(_ element: ContainerState) {
+    guard let list = element.binding.list else { return }
+    list.prepareOrder()
+    if let piece = list.piece(of: element, at: element.binding.position) {
+      list.order!.show(piece, false)
+    }
+    (element.binding.list, element.binding.hasLeft) = (nil, true)
+    departed.append(element)
+  }
+
+  private func arrive(
+    _ splice: Splice, _ objects: [any VarContainer], in list: ElementListState,
+    after leaving: [ContainerState]
+  ) {
+    var (refused, identities) = (0, Set<UInt64>?.none)
+    lazy var path = binder.modelPath(to: list)
+    for (arrival, object) in zip(splice.arrivals, objects) {
+      var known = binder.state(of: object)
+      let isOwn = known != nil && arrival.link.map { leaving[$0] } === known
+      if isOwn && known!.binding.list === list { continue }
+      do {
+        var new: Description?
+        if !isOwn {
+          new = try describe(object, in: list, at: path)
+          if let element = known, element.binding.list != nil {
+            try takeAway(element, for: list, at: path)
+          }
+          if index?.repeatsID(of: object, in: list.owner.binding.object, list.binding.field!.field)
+            != false
+          {
+            identities = identities ?? Set(list.shownElements.map(\.identity))
+            guard identities!.insert(new!.identity).inserted else {
+              throw repeated(new!.id, at: path)
+            }
+          }
+          // A list that has another name for its class can't have the same element.
+          if known?.definition?.kind != new!.kind || known?.identity != new!.identity {
+            known = nil
+          }
+        }
+        let (anchor, stamp) = (list.order!.anchor(at: arrival.offset - refused), change().next())
+        let element =
+          known
+          ?? make(new!, in: list, by: Birth(stamp: stamp, isStart: false), at: path, time: read.end)
+
+        list.order!.show(list.seat(element, at: anchor, stamp.dot), true)
+        (element.binding.list, element.binding.position, element.binding.hasLeft) = (
+          list, stamp.dot, false
+        )
+        if element.isRemoved { document.restore(element, in: change()) }
+        if known != nil && !isOwn { noteReturn(of: element) }
+      } catch {
+        refused += 1
+        refuse(in: list, error)
+      }
+    }
+    document.noteChange(of: list)
+    if list.shape == .child { removeRivals(in: list) }
+    takeNewborn()
+  }
+
+  /// Takes an element from the list that was last known to have it, or throws if it is really in both.
+  private func takeAway(_ element: ContainerState, for list: ElementListState, at path: ModelPath)
+    throws
+  {
+    let former = element.binding.list!
+    let owner = former.owner.binding.object.flatMap { index?.contains($0) == true ? $0 : nil }
+    let isHeld = owner.flatMap { former.binding.field?.field.containers(in: $0) }?.contains {
+      $0 === element.binding.object
+    }
+    if former === list || isHeld == true { throw doubled(at: path) }
+    let isInside = binder.isInside(former.owner)
+    leave(element)
+    element.binding.hasLeft = isInside
+    if !exchange(&former.binding.isDetached, with: true) && owner != nil { refusing.append(former) }
+  }
+
+  /// What was edited in an element while it was outside the model counts from now on.
+  private func noteReturn(of element: ContainerState) {
+    document.forEach(in: element) { container in
+      guard container.binding.list != nil else { return false }
+      for member in container.members where member.binding.isDetached {
+        member.binding.returnRead = read.number
+        stale.append(member)
+      }
+      return true
+    }
+  }
+
+  /// A child that has lost to another must not turn up when that one goes.
+  private func removeRivals(in list: ElementListState) {
+    for rival in document.placement.displaced
+    where rival.place == nil && rival.binding.list == nil && !rival.isRemoved
+      && rival.places.first?.list === list
+    {
+      document.mark(rival, as: .removed, in: change())
+    }
+  }
+
+  /// Records the fewest edits that leave `list` with these objects.
+  func compare(_ list: ElementListState, with objects: [any VarContainer]) {
+    let shown = list.shownElements
+    lazy var path = binder.modelPath(to: list)
+    lazy var present = Set(objects.map(ObjectIdentifier.init))
+    lazy var byIdentity = Dictionary(shown.map { ($0.identity, $0) }) { first, _ in first }
+    for object in objects where binder.state(of: object) == nil {
+      guard let new = try? describe(object, in: list, at: path),
+        let element = byIdentity[new.identity],
+        let old = element.binding.object, !present.contains(ObjectIdentifier(old)),
+        element.binding.layout === new.layout,
+        type(of: old) == type(of: object), index?.contains(old) != true
+      else { continue }
+      replace(old, by: object, in: element)
+    }
+    let numbers = objects.enumerated().map { binder.state(of: $1)?.number ?? -1 - $0 }
+    let splice = ListEdit(from: shown.map(\.number), to: numbers, by: Comparer()).splice
+    if !splice.departures.isEmpty || !splice.arrivals.isEmpty {
+      arrive(
+        splice, splice.arrivals.map { objects[$0.offset] }, in: list,
+        after: depart(splice, from: list))
+    }
+    if !list.binding.isDetached { list.hasRefused = false }
+  }
+
+  private func replace(
+    _ old: any VarContainer, by new: any VarContainer, in element: ContainerState
+  ) {
+    let layout = element.binding.layout!
+    let bindings = layout.fields.map { field in
+      let member = element.members.first { $0.binding.field === field && $0.shape == field.shape }
+      if let member {
+        detach(member, from: field.field.role == .nested ? nil : field.field.source(in: old))
+      }
+      return (field, member?.binding.baseline)
+    }
+    binder.bind(element, to: new, layout)
+    for (field, baseline) in bindings {
+      let member = element.member(field.key, field.shape)
+      member.binding = MemberBinding(field: field, isDetached: true, baseline: baseline)
+      stale.append(member)
+    }
+  }
+
+  // MARK: Ending a change
+
+  /// Removes the elements that have left for no other list.
+  func finish(_ change: Change) {
+    for element in exchange(&departed, with: [])
+    where exchange(&element.binding.hasLeft, with: false) {
+      document.mark(element, as: .removed, in: change)
+    }
+    guard document.placement.hasRearrangements else { return }
+    // These edits may take away what blocks a move, which must not then happen by itself.
+    for element in document.placement.displaced where element.isInModel {
+      guard let turn = element.place?.seat.turn,
+        element.binding.position == element.place?.seat.position
+      else { continue }
+      for place in element.places where place.seat.turn > turn && place.seat.verdict == .none {
+        element.settle(place, as: .blocked, in: change)
+      }
+    }
+  }
+}
+
+extension ModelIndex {
+  func contains(_ object: any VarContainer) -> Bool { node(of: object).map(contains) ?? false }
+
+  /// Whether another element of the list has the id of `object`, or it can't be told.
+  fileprivate func repeatsID(
+    of object: any VarContainer, in owner: (any VarContainer)?, _ field: Field
+  ) -> Bool {
+    guard field.role == .elements else { return false }
+    guard let owner, let id = node(of: object)?.id else { return true }
+    return member(of: field.source(in: owner))?.count(of: id) != 1
+  }
+}

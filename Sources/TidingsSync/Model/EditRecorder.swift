@@ -1,0 +1,263 @@
+/// Writes the model's own edits in the document.
+final class EditRecorder {
+  let binder: Binder
+  var document: Document { binder.document }
+  var index: ModelIndex?
+  /// Gives the change that edits go in.
+  var change: () -> Change = { fatalError("There is no change to record in.") }
+  /// The first reason why something has been left out.
+  var fault: (any Error)?
+
+  /// The elements that have left their lists since the last `finishChange`.
+  var departed: [ContainerState] = []
+  /// The lists that have an element which was refused.
+  var refusing: [ElementListState] = []
+  /// The members whose edits are to be found by comparing values, and the containers whose values are still to take.
+  var stale: [MemberState] = []
+  var newborn:
+    [(object: any VarContainer, state: ContainerState, birth: Birth, path: ModelPath, time: Int)] =
+      []
+  /// The next generation of the names that have had several.
+  var generations: [UInt64: UInt64] = [:]
+
+  /// The records that are being read.
+  private(set) var read = (number: 0, start: 0, end: 0, replay: Replay?.none)
+
+  init(for binder: Binder) { self.binder = binder }
+
+  /// What a member held at a time of the action that is being read.
+  func value(of source: any MemberSource, at time: Int) -> Any {
+    read.replay?.value(of: source, after: time) ?? source.anyValue
+  }
+
+  func note(_ error: any Error) { if fault == nil { fault = error } }
+
+  /// Takes all that the model holds as its start.
+  func takeStart(_ stamp: Stamp) throws {
+    let path = ModelPath()
+    binder.bind(document.root, to: binder.model, try binder.layout(of: binder.model, at: path))
+    newborn = [(binder.model, document.root, Birth(stamp: stamp, isStart: true), path, 0)]
+    takeNewborn()
+    if let fault { throw fault }
+    _ = document.settle()
+  }
+
+  // MARK: Reading the log
+
+  func record(_ parts: Commit.Parts, _ replay: Replay) {
+    read = (read.number + 1, parts.start, parts.end, replay)
+    defer { read.replay = nil }
+    let records = parts.quiet.isEmpty ? parts.changed : parts.changed + parts.quiet
+    // Elements first, since what happens to them decides whether the other edits are inside the model.
+    var edits: [(list: ElementListState, edit: ListEdit<Any>)] = []
+    for record in records where record.member.field.holdsContainers {
+      guard let edit = record.listEdit else { continue }
+      for member in members(of: record) { edits.append((knownObject(member), edit)) }
+    }
+    if !edits.isEmpty { rearrange(edits) }
+    for (index, record) in records.enumerated() where !record.member.field.holdsContainers {
+      for member in members(of: record) {
+        apply(record.edit, to: member, values: record.values, isQuiet: index >= parts.changed.count)
+      }
+    }
+    compareStale()
+    guard !refusing.isEmpty && !edits.isEmpty else { return }
+    // An edit of one list may end the cause of another's refusal. One that has left is compared when it comes back.
+    let lists = exchange(&refusing, with: []).filter { list in
+      list.binding.isDetached && binder.isInside(list.owner)
+        && list.owner.binding.object.map(index!.contains) == true
+    }
+    refusing = lists.filter { $0.binding.wholeRead == read.number }
+    stale = lists
+    compareStale()
+  }
+
+  /// The states that a record's edit is to be made in. The others are dealt with here.
+  private func members(of record: Record) -> [MemberState] {
+    record.member.owners.compactMap { owner in
+      guard let object = owner.node.container, let state = state(of: object, owner.node),
+        let layout = state.binding.layout, owner.field.index < layout.fields.count
+      else { return nil }
+      let field = layout.fields[owner.field.index]
+      let bound = state.members.first { $0.binding.field === field }
+      if bound?.binding.isBeingShown == true || bound?.binding.wholeRead == read.number {
+        return nil
+      }
+      let isInside = binder.isInside(state)
+      if !isInside && bound?.shape != field.shape { return nil }
+      let member = bound?.shape == field.shape ? bound! : begin(field, of: object, in: state)
+      if !isInside { detach(member, from: record.target.source) }
+      if isInside && member.binding.isDetached { stale.append(member) }
+      return member.binding.isDetached ? nil : member
+    }
+  }
+
+  /// A container that a newer version of its class has by default comes into the document with its first edit.
+  private func state(of object: any VarContainer, _ node: ModelNode) -> ContainerState? {
+    if let state = binder.state(of: object) { return state }
+    for hop in index?.route(toHolderOf: node) ?? [] {
+      guard let outer = hop.node.container, let state = binder.state(of: outer),
+        binder.isInside(state),
+        let field = state.binding.layout?.fields[hop.field.index]
+      else { break }
+      if !state.members.contains(where: { $0.binding.field === field }) {
+        _ = begin(field, of: outer, in: state)
+      }
+    }
+    return binder.state(of: object)
+  }
+
+  /// Gives the document a member that it lacks, or has in another shape, with the value from before this read.
+  private func begin(_ field: FieldLayout, of object: any VarContainer, in state: ContainerState)
+    -> MemberState
+  {
+    let former = state.members.first { $0.binding.field === field }
+    former?.binding = MemberBinding()
+    let member = state.member(field.key, field.shape)
+    member.binding.field = field
+    guard field.shape != .value else { return member }
+    let birth = Birth(stamp: change().next(), isStart: false)
+    seed(
+      member, of: object, by: birth, wasSet: former != nil, at: binder.modelPath(to: member),
+      time: read.start)
+    takeNewborn()
+    return member
+  }
+
+  func detach(_ member: MemberState, from source: (any MemberSource)?) {
+    guard !exchange(&member.binding.isDetached, with: true), let source,
+      !member.shape.holdsContainers
+    else { return }
+    member.binding.baseline = value(of: source, at: read.start)
+  }
+
+  /// Records the difference between what the stale members hold, and what they held when they were last recorded.
+  func compareStale() {
+    while let member = stale.popLast() {
+      guard member.binding.isDetached, member.binding.wholeRead != read.number,
+        let field = member.binding.field,
+        let object = member.owner.binding.object
+      else { continue }
+      (member.binding.isDetached, member.binding.wholeRead) = (false, read.number)
+      // What merges have brought in the meantime is shown when the action ends.
+      if member.unshownSince != nil { document.unshown.append(member) }
+      if member.shape.holdsContainers {
+        compare(knownObject(member), with: containers(of: field, in: object, at: read.end))
+        continue
+      }
+      let source = field.field.source(in: object)
+      let new = value(of: source, at: read.end)
+      guard let old = member.binding.baseline.take() else {
+        let birth = Birth(stamp: change().next(), isStart: false)
+        seed(
+          member, of: object, by: birth, wasSet: true, at: binder.modelPath(to: member),
+          time: read.end)
+        continue
+      }
+      apply(
+        Edit(from: old, to: new, of: source, field.field), to: member, values: (old, new),
+        isQuiet: true)
+      if member.binding.isDetached { member.binding.baseline = old }
+    }
+  }
+
+  // MARK: Values
+
+  /// A quiet edit counts only if it changes what is saved.
+  private func apply(
+    _ edit: Edit, to member: MemberState, values: (old: Any, new: Any)?, isQuiet: Bool
+  ) {
+    let field = member.binding.field!
+    func json(_ value: Any, _ codec: Codec = field.codec) throws -> JSON {
+      try codec.json(of: value, at: binder.modelPath(to: member))
+    }
+    do {
+      switch edit {
+      case .set(let old, let new):
+        let new = try json(new)
+        if isQuiet && (try? json(old)).isSpelt(like: new) { return }
+        (knownObject(member) as ValueState).register.write(new, in: change())
+      case .add(let amount):
+        if amount == 0 { return }
+        (knownObject(member) as CounterState).add(amount, in: change())
+      case .spliceText(let splices):
+        let text: TextState = knownObject(member)
+        let whole = text.fitted(splices, from: values!.old as! String, to: values!.new as! String)
+        if whole.isEmpty { return }
+        text.apply(whole, in: change())
+      case .setKeys(let edits):
+        let parts = try edits.map { edit in
+          var part = (field.field.valueType as! any Keyed.Type).init()
+          part[part: edit.key] = edit.new ?? edit.old
+          return try json(part)
+        }
+        if parts.isEmpty { return }
+        for (edit, part) in zip(edits, parts) {
+          (knownObject(member) as KeyedState).write(
+            edit.new == nil ? nil : part, for: KeyedState.identity(ofPart: part), in: change())
+        }
+      case .editList(let edit):
+        if edit.isEmpty { return }
+        let values = try zip(edit.splice.arrivals, edit.new).map {
+          $0.link == nil || $0.isReplaced ? try json($1, field.rowCodec) : nil
+        }
+        (knownObject(member) as ValueListState).apply(edit.splice, values, in: change())
+      }
+      document.noteChange(of: member)
+    } catch {
+      note(error)
+      detach(member, from: member.owner.binding.object.map(field.field.source))
+    }
+  }
+
+  // MARK: First values
+
+  func takeNewborn() {
+    var next = 0
+    while next < newborn.count {
+      let (object, state, birth, path, time) = newborn[next]
+      next += 1
+      for field in state.binding.layout!.fields {
+        let member = state.member(field.key, field.shape)
+        member.binding = MemberBinding(field: field, wholeRead: time == read.end ? read.number : 0)
+        let wasSet = field.field.role != .nested && field.field.source(in: object).wasSet
+        seed(
+          member, of: object, by: birth, wasSet: wasSet,
+          at: (try? path.entering(object)[field.field.name]) ?? path, time: time)
+      }
+      document.noteChange(in: state)
+    }
+    newborn = []
+  }
+
+  private func seed(
+    _ member: MemberState, of object: any VarContainer, by birth: Birth, wasSet: Bool,
+    at path: @autoclosure () -> ModelPath, time: Int
+  ) {
+    let field = member.binding.field!
+    document.noteChange(in: member.owner)
+    guard !member.shape.holdsContainers else {
+      return seed(
+        knownObject(member), with: containers(of: field, in: object, at: time), by: birth,
+        wasSet: wasSet, at: path(), time: time)
+    }
+    do {
+      let json = try field.codec.json(
+        of: value(of: field.field.source(in: object), at: time), at: path())
+      member.seed(json, wasSet: wasSet, by: birth)
+    } catch {
+      note(error)
+      member.binding.isDetached = true
+    }
+  }
+
+  func containers(of field: FieldLayout, in object: any VarContainer, at time: Int)
+    -> [any VarContainer]
+  {
+    guard field.field.role != .nested, read.replay?.hasRecords(after: time) == true else {
+      return field.field.containers(in: object)
+    }
+    let value = value(of: field.field.source(in: object), at: time)
+    return value as? [any VarContainer] ?? (value as? any VarContainer).map { [$0] } ?? []
+  }
+}

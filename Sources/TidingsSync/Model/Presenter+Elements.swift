@@ -1,0 +1,218 @@
+/// Puts the containers of the model where their places are.
+extension Presenter {
+  /// The changes of one list by one site.
+  private struct Batch: Hashable {
+    let list: ElementListState
+    let site: Int
+
+    static func == (lhs: Batch, rhs: Batch) -> Bool {
+      lhs.list === rhs.list && lhs.site == rhs.site
+    }
+    func hash(into hasher: inout Hasher) {
+      hasher.combine(ObjectIdentifier(list).hashValue &+ site)
+    }
+  }
+
+  /// All elements leave before any comes, so the tree never passes through a cycle, nor a list through a repeated id.
+  func rearrange(_ moved: [ContainerState], andWhole whole: [ElementListState], _ credit: Credit) {
+    guard !moved.isEmpty || !whole.isEmpty else { return }
+    var (leaving, coming) = ([Batch: [ContainerState]](), [Batch: [ContainerState]]())
+    var (whole, held, seen) = (whole, [any VarContainer](), Set<Int>())
+    for element in moved {
+      let (place, list) = (element.isRemoved ? nil : element.place, element.binding.list)
+      let isWhole = place?.list.needsWholeValue == true || place?.list.owner.binding.layout == nil
+      if list == nil && isWhole
+        || list === place?.list && element.binding.position == place?.seat.position
+      {
+        continue
+      }
+      guard seen.insert(element.number).inserted else { continue }
+      if let object = element.binding.object { held.append(object) }
+      if let list, list !== place?.list {
+        leaving[Batch(list: list, site: element.lastSite), default: []].append(element)
+      }
+      guard let list = place?.list, !isWhole, list.owner.binding.object != nil,
+        !list.owner.isErased, list.binding.field != nil
+      else { continue }
+      if !list.binding.isDetached {
+        coming[Batch(list: list, site: element.lastSite), default: []].append(element)
+      } else if list.owner.isInModel {
+        list.needsWholeValue = true
+        whole.append(list)
+      }
+    }
+    var (departures, arrivals) = (Steps(), Steps())
+    for (batch, elements) in leaving {
+      departures.add(by: batch.site) { self.remove(elements, from: batch.list) }
+    }
+    for (batch, elements) in coming {
+      arrivals.add(by: batch.site) { self.place(elements, in: batch.list) }
+    }
+    for list in whole {
+      guard let object = list.owner.binding.object,
+        let field = list.owner.binding.layout?.field(for: list.key)
+      else { continue }
+      arrivals.add(by: list.lastSite) {
+        self.showWhole(list, field, of: object, isNew: false, filling: true)
+      }
+    }
+    departures.run(credit)
+    arrivals.run(credit)
+    extendLifetime(held)
+  }
+
+  private func remove(_ elements: [ContainerState], from list: ElementListState) {
+    list.prepareOrder()
+    for element in elements
+    where element.isErased && binder.isInside(list.owner) && element.outlivesErasure {
+      rescued[element.number] = element.binding.object
+    }
+    let changes = elements.map { RowChange(from: list.piece(of: $0, at: $0.binding.position)) }
+    let (splice, _) = list.order!.show(changes)
+    for element in elements { element.binding.list = nil }
+    guard let object = list.owner.binding.object, let field = list.binding.field?.field,
+      field.role != .nested
+    else { return }
+    let source = field.source(in: object)
+    if list.binding.isDetached || list.needsWholeValue {
+      guard list.needsWholeValue || binder.isInside(list.owner) else { return }
+      willEdit(list)
+      // The order says nothing of where the model has them.
+      let gone = Set(elements.compactMap { $0.binding.object.map(ObjectIdentifier.init) })
+      let offsets = field.containers(in: object).enumerated().filter {
+        gone.contains(ObjectIdentifier($1))
+      }
+      return field.commit(to: source) { (Splice(departures: offsets.map(\.offset)), []) }
+    }
+    willEdit(list)
+    field.commit(to: source) { (splice, []) }
+  }
+
+  private func place(_ elements: [ContainerState], in list: ElementListState) {
+    guard let owner = list.owner.binding.object, let layout = list.binding.field else { return }
+    guard list.shape == .elements else {
+      return showWhole(list, layout, of: owner, isNew: false, filling: true)
+    }
+    list.prepareOrder()
+    let source = layout.field.source(in: owner)
+    var ids = Set<AnyHashable>()
+    lazy var member = source.journals.lazy.compactMap { $0 as? Member }.first { $0.rows != nil }
+    let changes = elements.compactMap { element -> RowChange? in
+      guard let position = element.place?.seat.position,
+        let piece = list.piece(of: element, at: position)
+      else { return nil }
+      var change = RowChange(to: piece)
+      if element.binding.list === list {
+        change.from = list.piece(of: element, at: element.binding.position)
+      } else {
+        guard let object = object(for: element, in: layout, of: owner, list) else { return nil }
+        let id = layout.field.identifiedType!.id(of: object)
+        guard ids.insert(id).inserted && member?.count(of: id) ?? 0 == 0 else { return nil }
+        change.new = object
+      }
+      (element.binding.list, element.binding.position) = (list, position)
+      return change
+    }
+    fill()
+    let (splice, new) = list.order!.show(changes)
+    willEdit(list)
+    layout.field.commit(to: source) { (splice, new) }
+  }
+
+  /// `filling` says whether new elements get their values before they come in.
+  private func showWhole(
+    _ list: ElementListState, _ layout: FieldLayout, of owner: any VarContainer, isNew: Bool,
+    filling: Bool
+  ) {
+    attach(list, to: layout, isNew: isNew)
+    list.hasRefused = false
+    var (objects, ids, wanted) = ([any VarContainer](), Set<AnyHashable>(), [ContainerState]())
+    list.forEachSeat { element, position in
+      if element.binding.list === list { element.binding.list = nil }
+      if element.place?.list === list && element.place?.seat.position == position
+        && !element.isRemoved
+      {
+        wanted.append(element)
+      }
+    }
+    if list.shape == .elements { ids.reserveCapacity(wanted.count) }
+    for element in list.shape == .child ? wanted.prefix(1) : wanted[...] {
+      guard let object = object(for: element, in: layout, of: owner, list),
+        list.shape == .child || ids.insert(layout.field.identifiedType!.id(of: object)).inserted
+      else { continue }
+      objects.append(object)
+      (element.binding.list, element.binding.position) = (list, element.place!.seat.position)
+    }
+    list.showAll()
+    if filling { fill() }
+    let field = layout.field
+    guard field.role != .nested, !field.containers(in: owner).elementsEqual(objects, by: ===) else {
+      return
+    }
+    field.setContainers(objects, in: owner)
+  }
+
+  // MARK: Objects
+
+  /// Nil if this version of the app can't have the element there.
+  private func object(
+    for element: ContainerState, in layout: FieldLayout, of owner: any VarContainer,
+    _ list: ElementListState
+  ) -> (any VarContainer)? {
+    let (field, known, definition) = (layout.field, element.binding.object, element.definition!)
+    do {
+      let object: any VarContainer
+      switch field.role {
+      case .nested: object = field.containers(in: owner)[0]
+      case .child:
+        if let known, type(of: known) == field.elementType { return known }
+        let made = field.makeChild(for: owner)
+        if let known, type(of: known) == type(of: made) { return known }
+        let type = definition.id.isNull ? nil : type(of: made) as? any IdentifiedContainer.Type
+        let id = try type?.readID(in: [(Schema.idKey, definition.id)], binder.coder, at: path)
+        object = try id == type?.id(of: made) ? made : type!.make(id!, at: path)
+      default:
+        guard let type = definition.kind.map({ field.kinds?.types[$0] }) ?? field.identifiedType
+        else {
+          throw path.error("\"\(definition.kind!.shortened)\" is not one of the list's kinds.")
+        }
+        if let known, Swift.type(of: known) == type { return known }
+        object = try type.make(withID: definition.id, binder.coder, at: path)
+      }
+      guard object !== known else { return known }
+      binder.bind(element, to: object, try binder.layout(of: object, at: path))
+      unfilled.append((object, element, field.role != .nested || !list.binding.isBeingShown))
+      return object
+    } catch {
+      noteUnreadable(error, in: list)
+      return nil
+    }
+  }
+
+  /// Sets the members of the objects that have been made, and of those that are made for them.
+  private func fill() {
+    while let (object, state, isNew) = unfilled.popLast() {
+      for field in state.binding.layout!.fields {
+        guard let member = binder.member(for: field, in: state) else { continue }
+        if member.shape.holdsContainers {
+          showWhole(knownObject(member), field, of: object, isNew: isNew, filling: false)
+        } else {
+          showWhole(member, field, of: object, isNew: isNew)
+        }
+      }
+    }
+  }
+}
+
+extension ContainerState {
+  /// The site whose edit is taken to have put it where it is, or out of the model.
+  fileprivate var lastSite: Int {
+    if let removal = presence.first(where: { $0.kind == .removed || $0.isErasure }) {
+      return removal.dot.site
+    }
+    guard let seat = place?.seat ?? places.first?.seat, seat.turn > 0 else {
+      return (definition?.stamp.dot ?? .none).site
+    }
+    return seat.position.site
+  }
+}

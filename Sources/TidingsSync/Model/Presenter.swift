@@ -1,0 +1,242 @@
+/// Edits the model so that it shows what the document has merged.
+final class Presenter {
+  /// Runs edits as those of a site's author.
+  typealias Credit = (_ site: Int, _ edits: () -> Void) -> Void
+
+  let binder: Binder
+  var document: Document { binder.document }
+  /// The objects of elements that were erased while the model had them, by number. A revival puts them back.
+  var rescued: [Int: any VarContainer] = [:]
+  /// The first reason why something can't be shown.
+  private(set) var fault: (any Error)?
+
+  /// The members that it has edited in this call.
+  private var edited: [MemberState] = []
+  /// Objects that have been made, and whose members have yet to be set.
+  var unfilled: [(object: any VarContainer, state: ContainerState, isNew: Bool)] = []
+
+  /// Errors get their real paths only when they are reported.
+  let path = ModelPath()
+
+  init(for binder: Binder) { self.binder = binder }
+
+  func note(_ error: @autoclosure () -> any Error) { if fault == nil { fault = error() } }
+
+  /// Shows the members that have news, and these elements' places. `flush` must have the log read.
+  func present(_ moved: [ContainerState], credit: Credit, flush: () -> Void) {
+    var (steps, lists) = (Steps(), [ElementListState]())
+    for element in moved where element.binding.layout != nil {
+      // What was done to an element outside the model is dropped when someone else brings it back.
+      for member in element.members
+      where member.binding.isDetached && !binder.isInside(element) && element.isInModel {
+        (member.needsWholeValue, member.unshownSince) = (true, member.unshownSince ?? 0)
+        document.unshown.append(member)
+      }
+    }
+    for member in exchange(&document.unshown, with: []) {
+      guard let since = member.unshownSince, let object = member.owner.binding.object,
+        !member.owner.isErased,
+        let field = member.owner.binding.layout?.field(for: member.key), isShown(member, in: field)
+      else {
+        member.unshownSince = nil
+        continue
+      }
+      if member.binding.isDetached && !member.needsWholeValue && !member.owner.isInModel {
+        continue
+      }
+      member.unshownSince = nil
+      if member.binding.isDetached || member.binding.field !== field {
+        member.needsWholeValue = true
+      }
+      guard !member.shape.holdsContainers else {
+        if member.needsWholeValue { lists.append(knownObject(member)) }
+        continue
+      }
+      plan(member, field, of: object, since: since, into: &steps)
+    }
+    steps.run(credit)
+    rearrange(moved, andWhole: lists, credit)
+    flush()
+    for member in exchange(&edited, with: []) { member.binding.isBeingShown = false }
+  }
+
+  /// Edits by site, so that each author's are one change set.
+  struct Steps {
+    private var all: [(site: Int, edit: () -> Void)] = []
+
+    mutating func add(by site: Int, _ edit: @escaping () -> Void) { all.append((site, edit)) }
+
+    func run(_ credit: Credit) {
+      let sorted = all.count < 2 ? all : all.sorted { $0.site < $1.site }
+      var start = 0
+      while start < sorted.count {
+        let same = sorted[start...].prefix { $0.site == sorted[start].site }
+        credit(sorted[start].site) { for step in same { step.edit() } }
+        start += same.count
+      }
+    }
+  }
+
+  private func isShown(_ member: MemberState, in field: FieldLayout) -> Bool {
+    if member.shape == field.shape && !member.owner.hasRivalMembers { return true }
+    if binder.member(for: field, in: member.owner) === member { return true }
+    if member.wasSet {
+      note(
+        binder.modelPath(to: member).error(
+          "Another version of the app merges this member in another way."))
+    }
+    return false
+  }
+
+  func willEdit(_ member: MemberState) {
+    if !exchange(&member.binding.isBeingShown, with: true) { edited.append(member) }
+  }
+
+  // MARK: Single edits
+
+  private func plan(
+    _ member: MemberState, _ field: FieldLayout, of object: any VarContainer, since: Int,
+    into steps: inout Steps
+  ) {
+    let source = field.field.source(in: object)
+    // A Var that two containers share would get each edit twice.
+    let isShared =
+      member.shape != .value && source.journals.contains { ($0 as? Member)?.owners.count ?? 0 > 1 }
+    guard !member.needsWholeValue && !isShared && member.shape != .value else {
+      return steps.add(by: member.lastSite) { self.showWhole(member, field, of: object) }
+    }
+    willEdit(member)
+    switch member.shape {
+    case .counter:
+      let counter: CounterState = knownObject(member)
+      for (site, amount) in exchange(&counter.unshown, with: [:]) where counter.json?.integer != nil
+      {
+        steps.add(by: site) { Edit.add(Int(truncatingIfNeeded: amount)).prepare(for: source)() }
+      }
+    case .text:
+      let text: TextState = knownObject(member)
+      let all = text.takeSplices(since: since)
+      for (site, splices) in all {
+        steps.add(by: site) {
+          Edit.spliceText(splices).prepare(for: source)()
+          let isOff =
+            site == all.last?.site
+            && (source.anyValue as! String).utf8.count != text.order?.tree.total
+          if isOff { self.showWhole(member, field, of: object) }
+        }
+      }
+    case .values:
+      let list: ValueListState = knownObject(member)
+      let changes = list.takeChanges { read($0, by: field.rowCodec, in: member) }
+      for (site, changes) in Dictionary(grouping: changes, by: \.site) {
+        steps.add(by: site) {
+          let (splice, new) = list.order!.show(changes.map(\.change))
+          (source as! any AnyVarList).prepareAny(splice)(new)
+        }
+      }
+    default: planKeys(of: knownObject(member), field, of: object, into: &steps)
+    }
+  }
+
+  private func planKeys(
+    of keyed: KeyedState, _ field: FieldLayout, of object: any VarContainer, into steps: inout Steps
+  ) {
+    var edits: [Int: [KeyEdit]] = [:]
+    for (identity, old) in exchange(&keyed.replaced, with: [:]) {
+      guard let winner = keyed.winner(of: identity), !winner.value.isSpelt(like: old) else {
+        continue
+      }
+      guard let found = keys(in: winner.value ?? old!, field, of: keyed) else {
+        // Which key has gone can't be told from a value that can't be read.
+        if winner.value == nil {
+          return steps.add(by: winner.stamp.dot.site) { self.showWhole(keyed, field, of: object) }
+        }
+        continue
+      }
+      edits[winner.stamp.dot.site, default: []] +=
+        winner.value == nil ? found.map { KeyEdit($0.key, $0.new, nil) } : found
+    }
+    for (site, edits) in edits {
+      steps.add(by: site, Edit.setKeys(edits).prepare(for: field.field.source(in: object)))
+    }
+  }
+
+  private func keys(in part: JSON, _ field: FieldLayout, of member: MemberState) -> [KeyEdit]? {
+    (read(part, by: field.codec, in: member) as? any Keyed).map {
+      $0.edits(from: type(of: $0).init())
+    }
+  }
+
+  private func read(_ json: JSON, by codec: Codec, in member: MemberState) -> Any? {
+    do { return .some(try codec.value(from: json, at: ModelPath())) } catch {
+      noteUnreadable(error, in: member)
+      return nil
+    }
+  }
+
+  func noteUnreadable(_ error: any Error, in member: MemberState) {
+    note(binder.modelPath(to: member).error("\(error)"))
+  }
+
+  // MARK: Whole values
+
+  /// Has the field show this member from now on.
+  func attach(_ member: MemberState, to field: FieldLayout, isNew: Bool) {
+    if member.owner.hasRivalMembers {
+      for other in member.owner.members where other !== member && other.binding.field === field {
+        other.binding = MemberBinding()
+      }
+    }
+    (member.binding.field, member.binding.isDetached, member.binding.baseline) = (field, false, nil)
+    (member.needsWholeValue, member.unshownSince) = (false, nil)
+    if !isNew { willEdit(member) }
+  }
+
+  func showWhole(
+    _ member: MemberState, _ field: FieldLayout, of object: any VarContainer, isNew: Bool = false
+  ) {
+    attach(member, to: field, isNew: isNew)
+    let source = field.field.source(in: object)
+    switch member.shape == field.shape ? member.shape : .value {
+    case .values:
+      let list: ValueListState = knownObject(member)
+      var unreadable: Set<Int> = []
+      field.rowCodec.set(source, toRows: list.entries.map(\.value)) { offset, error in
+        unreadable.insert(offset)
+        noteUnreadable(error, in: member)
+      }
+      return list.showAll(but: unreadable)
+    case .set, .dictionary:
+      let keyed: KeyedState = knownObject(member)
+      var value = (field.field.valueType as! any Keyed.Type).init()
+      for edit in keyed.parts.flatMap({ keys(in: $0, field, of: member) ?? [] }) {
+        value[part: edit.key] = edit.new
+      }
+      keyed.replaced = [:]
+      return source.setAny(value)
+    case .text: (knownObject(member) as TextState).showAll()
+    case .counter: (knownObject(member) as CounterState).unshown = [:]
+    default: break
+    }
+    guard let json = member.json else { return }
+    do { try field.codec.set(source, to: json, at: ModelPath()) } catch {
+      noteUnreadable(error, in: member)
+    }
+  }
+}
+
+extension MemberState {
+  /// The site that is taken for the author of its whole value.
+  var lastSite: Int {
+    if let winner = (self as? ValueState)?.register.winner(sites), shape == .value {
+      return winner.stamp.dot.site
+    }
+    var found = (self as? SequenceState).flatMap { list in
+      list.rankedBases.first.map { list.bases[$0].stamp.dot }
+    }
+    forEachEdit { if sites.isEdit($0) && found.map(sites.isEdit) != true { found = $0 } }
+    return
+      (found ?? (self as? KeyedState)?.first.winner(sites)?.stamp.dot ?? (self as? ValueState)?
+      .register.winner(sites)?.stamp.dot ?? owner.definition?.stamp.dot ?? .none).site
+  }
+}

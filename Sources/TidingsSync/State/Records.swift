@@ -1,0 +1,96 @@
+// What a delta or a saved state says, between its bytes and the state that it is joined with. A record has only
+// what the other side lacks, and joining one twice changes nothing.
+
+/// One step of a replica's state: some edits, and what must be there before them.
+struct Part {
+  /// The edits of a site after `from` and up to `to`. The first `from` must be there already.
+  struct Span {
+    let site: Int
+    let from: Int64
+    let to: Int64
+    /// Only where `from` is 0.
+    var profile: Sites.Profile?
+
+    var needed: Dot { Dot(site: site, counter: from) }
+    var last: Dot { Dot(site: site, counter: to) }
+  }
+
+  /// If not, it is one change, whose author had seen all of its spans.
+  var isCatchUp: Bool
+  var spans: [Span] = []
+  var containers: [ContainerRecord] = []
+}
+
+struct ContainerRecord {
+  /// How an element came to be, which travels once.
+  struct Definition {
+    var stamp: Stamp
+    /// Null for a child that has none.
+    var id: JSON
+    var kind: String?
+    /// The list that it was made in, if its name follows from that.
+    var home: ListName?
+  }
+
+  let name: UInt64
+  var definition: Definition?
+  var presence: [Presence] = []
+  var places: [(list: ListName, seat: Seat)] = []
+  var members: [MemberRecord] = []
+
+  var isEmpty: Bool { definition == nil && presence.isEmpty && places.isEmpty && members.isEmpty }
+}
+
+struct MemberRecord {
+  let key: Key
+  let shape: Shape
+  var register = Register()
+  var counts: [(dot: Dot, sum: Int64)] = []
+  /// The keys of a set or a dictionary, by their identities.
+  var keys: [(identity: UInt64, register: Register)] = []
+  var bases: [Base] = []
+  /// By site, and then ascending.
+  var runs: [Run] = []
+  var rows: [(id: Dot, row: ValueRow)] = []
+}
+
+/// How a member is merged. Versions of an app that disagree on that have two members.
+enum Shape: UInt8 {
+  case value, counter, set, dictionary, text, values, elements, child
+
+  var holdsContainers: Bool { self == .elements || self == .child }
+}
+
+/// The keys that a member is saved under, the oldest first. Two that have one in common are the same member.
+final class Key {
+  let names: [String]
+
+  init(_ names: [String]) { self.names = names }
+
+  func matches(_ other: Key) -> Bool {
+    self === other || names.contains(where: other.names.contains)
+  }
+
+  func adding(_ other: Key) -> Key {
+    if self === other || other.names.allSatisfy(names.contains) { return self }
+    return Key(names + other.names.filter { !names.contains($0) })
+  }
+}
+
+/// A list of containers, or a child, by the name of the container that has it.
+struct ListName {
+  let owner: UInt64
+  let key: Key
+  let shape: Shape
+
+  /// The name of an element that is made here. So two that are made at once, with the same id, are one. Each that
+  /// follows a removed one has the next generation.
+  func name(id: UInt64, kind: String?, generation: UInt64 = 0) -> UInt64 {
+    var digest = Digest()
+    digest.add(owner)
+    digest.add(key.names[0])
+    digest.add(id)
+    if let kind { digest.add(kind) }
+    return digest.value &+ generation &* 0x9E37_79B9_7F4A_7C15
+  }
+}

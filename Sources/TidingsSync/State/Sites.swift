@@ -1,0 +1,192 @@
+/// Names one edit, or one inserted character or row: the site that made it, and a count from 1 in that site.
+///
+/// `site` is an index into this replica's own `Sites`. A negative one means a list's or a text's `Base`, whose items
+/// count from 0.
+struct Dot: Hashable {
+  static var none: Dot { Dot(site: 0, counter: 0) }
+  static var counterLimit: Int64 { 1 << 40 }
+
+  private let bits: Int64
+
+  init(site: Int, counter: Int64) { bits = Int64(site) << 40 | counter }
+  init(base: Int, offset: Int64) { self.init(site: -1 - base, counter: offset) }
+
+  var site: Int { Int(bits >> 40) }
+  var counter: Int64 { bits & (Self.counterLimit - 1) }
+  var base: Int? { site < 0 ? -1 - site : nil }
+
+  static func + (dot: Dot, distance: some BinaryInteger) -> Dot {
+    Dot(site: dot.site, counter: dot.counter + Int64(distance))
+  }
+}
+
+/// An edit, and its time by its author's clock, in microseconds since 1970.
+struct Stamp: Equatable {
+  static var none: Stamp { Stamp(dot: .none, time: 0) }
+
+  var dot: Dot
+  var time: Int64
+}
+
+/// A set of edits, given by the last one of each site.
+struct Vector {
+  private(set) var counts: [Int: Int64] = [:]
+
+  init(_ dots: [Dot] = []) { for dot in dots { add(dot) } }
+
+  subscript(site: Int) -> Int64 { counts[site] ?? 0 }
+  var dots: [Dot] { counts.sorted { $0.key < $1.key }.map { Dot(site: $0, counter: $1) } }
+
+  func covers(_ dot: Dot) -> Bool { dot.counter <= self[dot.site] }
+  mutating func add(_ dot: Dot) { if !covers(dot) { counts[dot.site] = dot.counter } }
+}
+
+/// All who have edited a document, and how many of their edits this replica has.
+///
+/// A site is one author on one replica, or one replica's start. A replica that has an edit has all that its site
+/// had seen.
+final class Sites {
+  struct Profile {
+    var name = ""
+    var isStart = false
+    /// What it had seen before its first edit, as a frontier.
+    var predecessors: [Dot] = []
+  }
+
+  struct Site {
+    let id: UInt64
+    var count: Int64 = 0
+    var profile = Profile()
+    /// Some of the ticks at which its edits came, each with the count before.
+    fileprivate var arrivals: [(count: Int64, tick: Int)] = []
+  }
+
+  static var idSize: Int { 6 }
+  static var limit: Int { 1 << 22 }
+
+  private(set) var all: [Site] = []
+  private var indices: [UInt64: Int] = [:]
+  /// The sum of all counts. It is greater after an edit than it was after any that this had seen.
+  private(set) var total: Int64 = 0
+  /// Counts the changes that this replica has made or merged.
+  private(set) var tick = 0
+  /// The sites whose last edits, together, have seen all others.
+  private(set) var heads: Set<Int> = []
+  /// This replica's own start, until it is first written out. So long it may still give way.
+  var privateStart: Int?
+
+  subscript(site: Int) -> Site { all[site] }
+  func index(of id: UInt64) -> Int? { indices[id] }
+
+  func add(_ id: UInt64) -> Int {
+    if let known = indices[id] { return known }
+    indices[id] = all.count
+    all.append(Site(id: id))
+    return all.count - 1
+  }
+
+  func addOwn(_ profile: Profile) -> Int {
+    let site = add(.random(in: 0..<1 << (8 * UInt64(Self.idSize))))
+    all[site].profile = profile
+    return site
+  }
+
+  /// Forgets the sites that only refused data has named.
+  func keepFirst(_ count: Int) {
+    while all.count > count { indices[all.removeLast().id] = nil }
+  }
+
+  // MARK: Counting
+
+  func covers(_ dot: Dot) -> Bool { dot.counter <= all[dot.site].count }
+  func isEdit(_ dot: Dot) -> Bool {
+    dot != .none && dot.site >= 0 && !all[dot.site].profile.isStart
+  }
+  var vector: Vector { Vector(all.indices.map(last)) }
+  func last(of site: Int) -> Dot { Dot(site: site, counter: all[site].count) }
+
+  func beginChange() { tick += 1 }
+
+  /// Call this before a site's first edit is taken in.
+  func introduce(_ site: Int, as profile: Profile) {
+    if all[site].count == 0 { all[site].profile = profile }
+  }
+
+  /// Takes in the edits of a site up to `dot`.
+  func advance(to dot: Dot) {
+    let (site, count) = (dot.site, all[dot.site].count)
+    guard dot.counter > count else { return }
+    if count == 0 { retire(all[site].profile.predecessors) }
+    if all[site].arrivals.last?.tick != tick {
+      // A missing entry only makes a catch-up look at more than it needs to.
+      if all[site].arrivals.count == 64 {
+        all[site].arrivals = all[site].arrivals.enumerated().filter { $0.0 % 2 == 0 || $0.0 > 40 }
+          .map(\.1)
+      }
+      all[site].arrivals.append((count, tick))
+    }
+    (all[site].count, total) = (dot.counter, total + dot.counter - count)
+    heads.insert(site)
+  }
+
+  /// Notes that a later edit has seen these.
+  func retire(_ dots: some Sequence<Dot>) {
+    for dot in dots where dot.counter >= all[dot.site].count { heads.remove(dot.site) }
+  }
+
+  func withdrawPrivateStart() {
+    guard let site = privateStart.take() else { return }
+    (all[site].count, all[site].arrivals, total) = (0, [], total - 1)
+    heads.remove(site)
+  }
+
+  /// A tick at or before which the first edit came that `vector` lacks, or nil if it lacks none.
+  func firstTick(after vector: Vector) -> Int? {
+    all.indices.lazy.filter { self.all[$0].count > vector[$0] }.compactMap { site in
+      self.all[site].arrivals.last { $0.count <= vector[site] }?.tick
+    }.min()
+  }
+
+  // MARK: Frontiers
+
+  /// The entries of `vector` that its sites' predecessors don't imply. They are few, however many sites have ended.
+  func frontier(of vector: Vector) -> [Dot] {
+    let implied = Vector(vector.counts.keys.flatMap { all[$0].profile.predecessors })
+    return vector.dots.filter { !implied.covers($0) }
+  }
+
+  /// The vector that has this frontier.
+  func closure(of frontier: Vector) -> Vector {
+    var (vector, due) = (frontier, Array(frontier.counts.keys))
+    while let site = due.popLast() {
+      for dot in all[site].profile.predecessors {
+        if vector[dot.site] == 0 { due.append(dot.site) }
+        vector.add(dot)
+      }
+    }
+    return vector
+  }
+
+  // MARK: Ranking
+
+  /// An order of dots that is the same on every replica.
+  func precedes(_ one: Dot, _ other: Dot) -> Bool {
+    if one.site == other.site { return one.counter < other.counter }
+    return one.site < 0 || other.site < 0
+      ? one.site < other.site : all[one.site].id < all[other.site].id
+  }
+
+  /// An edit beats a start, the later of two edits wins, and the older of two starts.
+  func beats(_ one: Stamp, _ other: Stamp) -> Bool {
+    let isEdit = isEdit(one.dot)
+    if isEdit != self.isEdit(other.dot) { return isEdit }
+    if one.time != other.time { return isEdit == (one.time > other.time) }
+    return precedes(other.dot, one.dot)
+  }
+
+  /// Whether `stamp` is to stand for something that `present` has given too. A private start gives way, so that
+  /// opening a document adds nothing to it.
+  func replaces(_ stamp: Stamp, _ present: Stamp) -> Bool {
+    present == .none || present.dot.site == privateStart || beats(stamp, present)
+  }
+}

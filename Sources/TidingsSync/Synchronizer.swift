@@ -1,0 +1,229 @@
+import Foundation
+
+/// The reader behind a `Replica`. It has local edits recorded and sent, and merges joined and shown, each at its time.
+final class Synchronizer: LogReader {
+  let binder: Binder
+  let presenter: Presenter
+  let inbox: Inbox
+  let envelope: Envelope
+  private let recorder: EditRecorder
+  private var index: ModelIndex!
+  var document: Document { binder.document }
+  private var sites: Sites { binder.document.sites }
+
+  private let deltas: Channel
+  private let name: (AnyAuthor) -> String
+  private let now: () -> Date
+  /// This replica's own, by their authors' names.
+  private var ownSites: [String: Int] = [:]
+  private var collaborators: [String: Collaborator] = [:]
+  /// This replica's start, until a delta has had it.
+  private var unsentStart: Int?
+  /// Changes when the conflicts may have.
+  let conflictRevision = Var(0)
+
+  /// Whose edits are being recorded, and their change once there is one.
+  private var open: (author: AnyAuthor, commit: Commit?, change: Change?)?
+  /// What is to be sent when the action ends, and what a runaway has dropped.
+  private var outbox: [(parts: [[UInt8]], author: AnyAuthor, commit: Commit?, moment: UInt64)] = []
+  private var dropped: [[UInt8]] = []
+  /// The elements whose places the model may not show yet.
+  private var moved: [ContainerState] = []
+  private var (isBusy, isEndDue, hasReportedUnreadable) = (false, false, false)
+
+  init(
+    of model: any VarContainer, document title: String, as ownName: String,
+    name: @escaping (AnyAuthor) -> String?,
+    now: @escaping () -> Date, sendingOn deltas: Channel
+  ) throws {
+    (binder, envelope, self.deltas, self.now) = (
+      Binder(of: model), Envelope(document: title), deltas, now
+    )
+    self.name = { name($0) ?? ($0 as? Collaborator)?.name ?? ownName }
+    (recorder, presenter, inbox) = (
+      EditRecorder(for: binder), Presenter(for: binder), Inbox(of: binder.document)
+    )
+    let start = sites.addOwn(.init(name: ownName, isStart: true))
+    sites.advance(to: Dot(site: start, counter: 1))
+    (sites.privateStart, unsentStart) = (start, start)
+    try withoutTracking { try recorder.takeStart(Stamp(dot: sites.last(of: start), time: time)) }
+    index = try ModelIndex.of(model, for: self)
+    recorder.index = index
+    recorder.change = { [unowned self] in change }
+  }
+
+  private var time: Int64 {
+    let microseconds = (now().timeIntervalSince1970 * 1e6).rounded()
+    return microseconds.isNaN ? 0 : Int64(max(-1e18, min(1e18, microseconds)))
+  }
+
+  func collaborator(_ name: String) -> Collaborator {
+    let collaborator = collaborators[name] ?? Collaborator(name: name)
+    collaborators[name] = collaborator
+    return collaborator
+  }
+
+  // MARK: Local edits
+
+  var channel: Channel? { nil }
+  var needs: CommitLog.Needs { .parts }
+
+  func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {
+    if open?.commit !== commit { endChange() }
+    if open == nil { open = (commit.author, commit, nil) }
+    let wasBusy = exchange(&isBusy, with: true)
+    recorder.record(parts, replay)
+    isBusy = wasBusy
+  }
+
+  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
+    endChange()
+    // Handlers run then, which must not edit the model before the other readers are done.
+    finishAtEndOfAction()
+  }
+
+  private var change: Change {
+    if let change = open?.change { return change }
+    let name = name(open!.author)
+    let site = ownSites[name] ?? sites.addOwn(.init(name: name))
+    (ownSites[name], sites.privateStart) = (site, nil)
+    let change = Change(by: site, at: time, in: sites)
+    open?.change = change
+    return change
+  }
+
+  private func endChange() {
+    if open != nil && !recorder.departed.isEmpty { _ = change }
+    guard let (author, commit, change) = open.take(), let change else { return }
+    recorder.finish(change)
+    moved += document.settle()
+    guard !change.isEmpty else { return }
+    let start = deltas.isObserved ? unsentStart.take() : nil
+    if deltas.isObserved {
+      var part = document.part(of: change)
+      if let start, sites[start].count > 0 {
+        let before = sites.vector.dots.map {
+          $0.site == change.site ? Dot(site: $0.site, counter: change.from) : $0
+        }
+        part = document.part(after: Vector(before.filter { $0.site != start }))
+      }
+      if commit == nil || outbox.last?.commit !== commit {
+        outbox.append(([], author, commit, deltas.moment))
+      }
+      outbox[outbox.count - 1].parts.append(PartWriter.bytes(of: part, in: sites))
+    }
+    sites.retire(change.predecessors.lazy.filter { $0 != change.site }.map(sites.last))
+  }
+
+  /// Has the document take in all edits so far, also in the middle of an action.
+  func catchUp(endingChange: Bool = true) {
+    guard !isBusy else { return }
+    Reading.unheeded {
+      index.log.catchUp()
+      if endingChange { endChange() }
+    }
+  }
+
+  private func finishAtEndOfAction() {
+    let hasWork =
+      !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty || document.conflictsMayDiffer
+      || recorder.fault != nil || presenter.fault != nil && !hasReportedUnreadable
+    guard hasWork, !exchange(&isEndDue, with: true) else { return }
+    Transaction.current.atEndOfAction { self.finishAction() }
+  }
+
+  private func finishAction() {
+    isEndDue = false
+    for (parts, author, _, moment) in exchange(&outbox, with: []) {
+      let delta = Replica.Delta(parts: exchange(&dropped, with: []) + parts, envelope: envelope)
+      Transaction.current.sendSummary(
+        delta, on: deltas, from: author, tagged: Origin.Tag(), sentAt: moment
+      ) {
+        self.dropped += delta.parts
+      }
+    }
+    // A local edit can make room for an element that had none, or bring back one that others have edited.
+    moved.removeAll(where: \.isWhereItBelongs)
+    if !moved.isEmpty || !document.unshown.isEmpty {
+      try? work(isolation: nil) { show(isolation: nil) }
+    }
+    if exchange(&document.conflictsMayDiffer, with: false) {
+      conflictRevision <- conflictRevision.storedValue &+ 1
+    }
+    if let fault = recorder.fault.take() {
+      Diagnostics.report(.unsavable, "a replica leaves out an edit until it can be saved. \(fault)")
+    }
+    if let fault = presenter.fault, !exchange(&hasReportedUnreadable, with: true) {
+      Diagnostics.report(
+        .unsavable,
+        "a replica has merged something that this version of the app can't show. It is kept, and passed on. \(fault)"
+      )
+    }
+  }
+
+  // MARK: Merging
+
+  /// Runs `body` in a batch, once the edits so far are recorded.
+  private func work(isolation: isolated (any Actor)?, _ body: () throws -> Void) throws {
+    if isBusy {
+      throw ReplicaError(.busy, "A replica can't be changed by code that it is running itself.")
+    }
+    try withBatch(isolation: isolation) {
+      catchUp()
+      isBusy = true
+      defer {
+        isBusy = false
+        if document.conflictsMayDiffer {
+          document.conflictsMayDiffer = false
+          conflictRevision <- conflictRevision.storedValue &+ 1
+        }
+        finishAtEndOfAction()
+      }
+      try withoutTracking(body)
+    }
+  }
+
+  func merge(_ data: Data, isolation: isolated (any Actor)?) throws {
+    try work(isolation: isolation) {
+      moved += inbox.take(try inbox.read(data, in: envelope))
+      show(isolation: isolation)
+    }
+  }
+
+  /// Has the model show the document, as the edits of collaborators or else of `local`.
+  private func show(as local: AnyAuthor? = nil, isolation: isolated (any Actor)?) {
+    presenter.present(exchange(&moved, with: [])) { site, edits in
+      withBatch(
+        as: local ?? collaborator(sites[site].profile.name), for: local == nil ? .patch : .edit,
+        isolation: isolation, edits)
+    } flush: {
+      index.log.catchUp()
+    }
+  }
+
+  /// Makes a local edit of the document itself, and has the model show it.
+  func edit(as author: AnyAuthor?, isolation: isolated (any Actor)?, _ body: (Change) -> Void) {
+    try? work(isolation: isolation) {
+      let author = author ?? Transaction.current.credit.author ?? binder.model
+      open = (author, nil, nil)
+      body(change)
+      endChange()
+      show(as: author, isolation: isolation)
+    }
+  }
+
+  // MARK: Exporting
+
+  func data(after vector: Vector, withWaiting: Bool) -> Data {
+    let part = PartWriter.bytes(of: document.part(after: vector), in: sites)
+    return envelope.data(of: [part] + (withWaiting ? inbox.waitingParts : []))
+  }
+}
+
+extension ContainerState {
+  fileprivate var isWhereItBelongs: Bool {
+    isRemoved
+      ? binding.list == nil
+      : binding.list === place?.list && binding.position == place?.seat.position
+  }
+}
