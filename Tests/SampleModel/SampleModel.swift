@@ -68,6 +68,8 @@ package final class Look: VarContainer {
   package let labels = Var(Set<String>())
   package let shapes = VarList<Shape>()
 
+  package init() {}
+
   package var varOptions: [VarOption] {
     [
       .key(zoom, "a/b~c"), .text(notes), .counter(votes),

@@ -79,7 +79,7 @@ extension EditRecorder {
       let path = list.shape == .elements ? path[offset] : path
       do {
         guard binder.state(of: object) == nil else {
-          if birth.isStart { throw doubled(at: path) }
+          if index == nil { throw doubled(at: path) }
           (list.binding.isDetached, list.binding.wholeRead) = (true, 0)
           stale.append(list)
           continue
@@ -285,10 +285,11 @@ extension EditRecorder {
     guard document.placement.hasRearrangements else { return }
     // These edits may take away what blocks a move, which must not then happen by itself.
     for element in document.placement.displaced where element.isInModel {
-      guard let turn = element.place?.seat.turn,
-        element.binding.position == element.place?.seat.position
-      else { continue }
-      for place in element.places where place.seat.turn > turn && place.seat.verdict == .none {
+      let turn = element.place!.seat.turn
+      for place in element.places
+      where place.seat.turn > turn && place.seat.verdict == .none
+        && !change.has(place.seat.position)
+      {
         element.settle(place, as: .blocked, in: change)
       }
     }

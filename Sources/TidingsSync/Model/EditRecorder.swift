@@ -2,6 +2,7 @@
 final class EditRecorder {
   let binder: Binder
   var document: Document { binder.document }
+  /// Nil while the start is taken.
   var index: ModelIndex?
   /// Gives the change that edits go in.
   var change: () -> Change = { fatalError("There is no change to record in.") }
@@ -116,7 +117,7 @@ final class EditRecorder {
     let member = state.member(field.key, field.shape)
     member.binding.field = field
     guard field.shape != .value else { return member }
-    let birth = Birth(stamp: change().next(), isStart: false)
+    let birth = Birth(stamp: change().next(), isStart: true)
     seed(
       member, of: object, by: birth, wasSet: former != nil, at: binder.modelPath(to: member),
       time: read.start)

@@ -74,11 +74,14 @@ extension Presenter {
       field.role != .nested
     else { return }
     let source = field.source(in: object)
-    if list.binding.isDetached || list.needsWholeValue {
-      guard list.needsWholeValue || binder.isInside(list.owner) else { return }
+    if list.binding.isDetached || list.needsWholeValue || list.owner.isErased {
+      guard !list.binding.isDetached || list.needsWholeValue || binder.isInside(list.owner) else {
+        return
+      }
       willEdit(list)
-      // The order says nothing of where the model has them.
-      let gone = Set(elements.compactMap { $0.binding.object.map(ObjectIdentifier.init) })
+      // The order says nothing of where the model has them. An erased object stays whole for whoever holds it.
+      let leaving = elements.filter { !$0.isErased || !list.owner.isErased }
+      let gone = Set(leaving.compactMap { $0.binding.object.map(ObjectIdentifier.init) })
       let offsets = field.containers(in: object).enumerated().filter {
         gone.contains(ObjectIdentifier($1))
       }

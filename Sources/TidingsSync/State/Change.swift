@@ -28,12 +28,14 @@ final class Change {
     return Stamp(dot: first, time: time)
   }
 
+  func has(_ dot: Dot) -> Bool { dot.site == site && dot.counter > from }
   func noteSeen(_ dot: Dot) { predecessors.insert(dot.site) }
 }
 
 /// The edit or the start that gives a member its first value.
 struct Birth {
   let stamp: Stamp
+  /// Whether the value was there before anyone edited it, as a default that a newer class has was too.
   let isStart: Bool
 
   func entry(_ value: JSON?, wasSet: Bool) -> Register.Entry {
@@ -50,7 +52,7 @@ struct Cut {
   let change: Change?
 
   func covers(_ dot: Dot) -> Bool {
-    vector?.covers(dot) ?? (dot.site != change?.site || dot.counter <= change!.from)
+    vector?.covers(dot) ?? !change!.has(dot)
   }
 
   /// The first item at or after `dot` that the other side lacks.

@@ -122,6 +122,11 @@ final class ContainerState {
     if document.sites.replaces(new.stamp, known.stamp) { definition?.stamp = new.stamp }
   }
 
+  func clear() {
+    document.placement.release(self)
+    (definition, members, places, place, binding) = (nil, [], [], nil, ContainerBinding())
+  }
+
   // MARK: Places
 
   /// The places that it may get, the best first.

@@ -37,6 +37,16 @@ extension Document {
     element.mark(Presence(kind: .restored, dot: change.next().dot), in: change)
   }
 
+  /// Drops a default child that only the private start has had.
+  func forget(_ child: ContainerState) {
+    var inside: [ContainerState] = []
+    forEach(in: child) {
+      inside.append($0)
+      return true
+    }
+    for container in inside { container.clear() }
+  }
+
   func emptyTrash(in change: Change) {
     var (erased, seen) = ([Int: ContainerState](), Vector())
     for removed in containers where removed.isRemoved {

@@ -177,12 +177,12 @@ final class ElementListState: SequenceState {
     else { return false }
     let others = bases.indices.filter { $0 != own && !bases[$0].isWithdrawn }
     let known = Set(others.flatMap(names))
-    let hasNews = names(ofBase: own).contains { !known.contains($0) }
-    if hasNews
-      || shape == .child && bases[own].wasSet && !others.contains(where: { bases[$0].wasSet })
-    {
+    let news = names(ofBase: own).filter { !known.contains($0) }.map(document.container)
+    if shape == .child && !others.contains(where: { bases[$0].wasSet }) && bases[own].wasSet {
       return true
     }
+    if news.contains(where: admitsBase) { return true }
+    for child in news { document.forget(child) }
     withdrawBase(at: own)
     basesDidChange()
     return false
