@@ -33,6 +33,9 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "parts": benchmarkParts,
   "undo": benchmarkUndo,
   "undo-memory": benchmarkUndoMemory,
+  "deltas": benchmarkDeltas,
+  "replicas": benchmarkReplicas,
+  "catching-up": benchmarkCatchingUp,
   "inspection": benchmarkInspection,
 ]
 
