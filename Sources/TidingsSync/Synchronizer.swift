@@ -3,7 +3,7 @@ import Foundation
 /// The reader behind a `Replica`. It has local edits recorded and sent, and merges joined and shown, each at its time.
 final class Synchronizer: LogReader {
   let binder: Binder
-  let presenter: Presenter
+  private(set) var presenter: Presenter!
   let inbox: Inbox
   let envelope: Envelope
   private let recorder: EditRecorder
@@ -40,15 +40,13 @@ final class Synchronizer: LogReader {
       Binder(of: model), Envelope(document: title), deltas, now
     )
     self.name = { name($0) ?? ($0 as? Collaborator)?.name ?? ownName }
-    (recorder, presenter, inbox) = (
-      EditRecorder(for: binder), Presenter(for: binder), Inbox(of: binder.document)
-    )
+    (recorder, inbox) = (EditRecorder(for: binder), Inbox(of: binder.document))
     let start = sites.addOwn(.init(name: ownName, isStart: true))
     sites.advance(to: Dot(site: start, counter: 1))
     (sites.privateStart, unsentStart) = (start, start)
     try withoutTracking { try recorder.takeStart(Stamp(dot: sites.last(of: start), time: time)) }
     index = try ModelIndex.of(model, for: self)
-    recorder.index = index
+    (recorder.index, presenter) = (index, Presenter(for: binder, index))
     recorder.change = { [unowned self] in change }
   }
 
@@ -98,14 +96,15 @@ final class Synchronizer: LogReader {
     recorder.finish(change)
     moved += document.settle()
     guard !change.isEmpty else { return }
-    let start = deltas.isObserved ? unsentStart.take() : nil
     if deltas.isObserved {
-      var part = document.part(of: change)
-      if let start, sites[start].count > 0 {
+      let part: Part
+      if let start = unsentStart.take(), sites[start].count > 0 {
         let before = sites.vector.dots.map {
           $0.site == change.site ? Dot(site: $0.site, counter: change.from) : $0
         }
         part = document.part(after: Vector(before.filter { $0.site != start }))
+      } else {
+        part = document.part(of: change)
       }
       if commit == nil || outbox.last?.commit !== commit {
         outbox.append(([], author, commit, deltas.moment))
@@ -196,8 +195,6 @@ final class Synchronizer: LogReader {
       withBatch(
         as: local ?? collaborator(sites[site].profile.name), for: local == nil ? .patch : .edit,
         isolation: isolation, edits)
-    } flush: {
-      index.log.catchUp()
     }
   }
 

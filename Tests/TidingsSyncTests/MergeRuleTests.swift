@@ -99,6 +99,15 @@ struct MergeRuleTests {
     #expect(ann.json == edited && ann.conflicts.isEmpty)
   }
 
+  @Test func takingAnElementOutAndPuttingItBackHidesNoEditFromARemoval() throws {
+    let (ann, bob) = try pair()
+    ann.remove(1)
+    bob[1].title <- "Sea"
+    bob.model.archive.append(bob.cards.remove(at: 0))
+    try sync(ann, bob)
+    #expect(ann.outline == "2 3" && ann.conflictTexts == ["archive[1]: removed edit by bob"])
+  }
+
   @Test func oldElementThatIsMovedIntoARemovedOneStays() throws {
     let (ann, bob) = try pair()
     ann.remove(1)

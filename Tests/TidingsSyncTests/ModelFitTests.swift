@@ -114,6 +114,101 @@ struct ModelFitTests {
     #expect(bob.json == ann.json && bob.model.fussies.count == 1)
   }
 
+  private final class Desk: VarContainer {
+    final class Lamp: IdentifiedContainer {
+      let id: Int
+      let watts: Var<Int>
+
+      init(id: Int, watts: Var<Int>) { (self.id, self.watts) = (id, watts) }
+      convenience init(id: Int) { self.init(id: id, watts: Var(0)) }
+
+      var varOptions: [VarOption] { [.counter(watts)] }
+    }
+
+    let lamp = Var<Lamp?>()
+    let lamps = VarList<Lamp>()
+    let shapes = VarList<Shape>()
+    let circles = VarList<Circle>()
+    let marks = VarList<Int?>()
+    let limit = Var<Int?>(1)
+    let count = Var(0)
+    let sameCount = Var(0)
+
+    var varOptions: [VarOption] {
+      [
+        .child(lamp) { Lamp(id: 0) }, .kinds(shapes, ["circle": Circle.self]), .counter(count),
+        .counter(sameCount),
+      ]
+    }
+  }
+
+  private func desks() throws -> (Device<Desk>, Device<Desk>) {
+    (try Device("ann", Desk()), try Device("bob", Desk(), time: 2000))
+  }
+
+  @Test func ofTwoChildrenWithDifferentIDsTheLaterWins() throws {
+    let (ann, bob) = try desks()
+    ann.model.lamp <- .init(id: 1)
+    bob.model.lamp <- .init(id: 2)
+    try exchange(ann, bob)
+    #expect(ann.model.lamp.value?.id == 2 && bob.conflictTexts == ["lamp: overwritten edit by ann"])
+    #expect(bob.replica.revive(bob.conflicts[0]) && bob.model.lamp.value?.id == 1)
+    ann.model.lamp <- nil
+    #expect(ann.model.lamp.value == nil && ann.conflicts.isEmpty)
+    try exchange(ann, bob)
+    #expect(ann.json == bob.json)
+  }
+
+  @Test func elementsGoBetweenChildrenAndListsOfOtherTypes() throws {
+    let (ann, bob) = try desks()
+    let (desk, circle) = (ann.model, Circle(id: 1))
+    circle.radius <- 5
+    desk.lamps.append(.init(id: 7))
+    desk.shapes.append(circle)
+    try exchange(ann, bob)
+    let lamp = bob.model.lamps[0]
+    withBatch {
+      desk.lamp <- desk.lamps.remove(at: 0)
+      desk.shapes.removeAll()
+      desk.circles.append(circle)
+    }
+    circle.x <- 2
+    try exchange(ann, bob)
+    #expect(
+      ann.json == bob.json && bob.model.lamp.value === lamp
+        && bob.model.circles[0].radius.value == 5)
+  }
+
+  @Test func nilIsAValueLikeAnyOther() throws {
+    let (ann, bob) = try desks()
+    ann.model.limit <- nil
+    bob.model.limit <- 2
+    ann.model.marks <- [nil, 1]
+    try exchange(ann, bob)
+    #expect(
+      bob.conflicts.map { $0.value(of: bob.model.limit) } == [.some(nil)]
+        && bob.model.marks.value == [nil, 1])
+    #expect(bob.replica.revive(bob.conflicts[0]) && bob.model.limit.value == nil)
+  }
+
+  @Test func boundAndSharedCountersGetEachEditOnce() throws {
+    let devices = try ["ann", "bob"].map { name in
+      let (desk, watts) = (Desk(), Var(0))
+      desk.count.bind(to: desk.sameCount)
+      desk.lamps <- [1, 2].map { .init(id: $0, watts: watts) }
+      return try Device(name, desk)
+    }
+    for device in devices {
+      device.model.count <- 3
+      device.model.lamps[0].watts <- 20
+    }
+    try exchange(devices[0], devices[1])
+    #expect(
+      devices.map(\.model.sameCount.value) == [6, 6]
+        && devices.map(\.model.lamps[1].watts.value) == [40, 40])
+    #expect(devices[0].replica.version == devices[1].replica.version)
+  }
+
   @Test func restoresAndPatchesAreLocalEdits() throws {
     let (ann, bob) = try pair()
     try ann.model.restore(#"{"archive":[{"id":1,"title":"one"}],"cards":[{"id":3},{"id":4}]}"#)

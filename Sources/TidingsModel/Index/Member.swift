@@ -34,13 +34,15 @@ package final class Member: Journal {
 
   /// Follows an edit of the containers that the member holds, given the nodes that depart and arrive.
   func place(_ splice: Splice, _ old: [ModelNode], _ new: [ModelNode], in index: ModelIndex) {
-    for node in old {
+    // A single move within the list changes no parent and no id.
+    let isMove = old.count == 1 && new.count == 1 && old[0] === new[0]
+    for node in old where !isMove {
       if let place = node.parents.firstIndex(where: { $0 === self }) {
         node.parents.remove(at: place)
       }
       if let id = node.id { idCounts[id] = count(of: id) > 1 ? count(of: id) - 1 : nil }
     }
-    for node in new {
+    for node in new where !isMove {
       node.parents.removeAll { !$0.containsOwner { $0.node.container != nil } }
       node.parents.append(self)
       if node.parents.count > 1 { index.hasDoubles = true }
@@ -74,7 +76,7 @@ package final class Member: Journal {
     _ update: Update<Value>, of variable: Variable<Value>, isQuiet: Bool, by author: AnyAuthor?
   ) {
     guard let index else { return }
-    let commit = index.log.currentCommit(of: index)
+    let commit = index.log.currentCommit(for: variable, of: index)
     if field.role == .child {
       let edit = ListEdit(fromChild: update.old, to: update.new)
       rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
@@ -94,7 +96,7 @@ package final class Member: Journal {
     _ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool, by author: AnyAuthor?
   ) {
     guard let index else { return }
-    let commit = index.log.currentCommit(of: index)
+    let commit = index.log.currentCommit(for: list, of: index)
     if field.role == .elements {
       rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
     } else if commit?.needsParts != true {

@@ -62,6 +62,7 @@ package final class CommitLog {
   private var weakReaders: [() -> (any LogReader)?] = []
   private var action: Action?
   private var isCatchingUp = false
+  private var unrecorded: ObjectIdentifier?
 
   func add(_ reader: some LogReader) {
     Origin.beginKeeping()
@@ -84,8 +85,17 @@ package final class CommitLog {
 
   // MARK: Recording
 
-  /// The commit for an edit that is made now, or nil if nobody would read it.
-  func currentCommit(of index: ModelIndex) -> Commit? {
+  /// Runs a reader's own edit of `source`, which is not recorded if there is no other reader. It must have caught up.
+  package func withOwnEdit(of source: AnyObject, _ edit: () -> Void) {
+    let isAlone = weakReaders.count == 1 || readers.count == 1
+    let outer = exchange(&unrecorded, with: isAlone ? ObjectIdentifier(source) : nil)
+    edit()
+    unrecorded = outer
+  }
+
+  /// The commit for an edit of `source` that is made now, or nil if nobody would read it.
+  func currentCommit(for source: AnyObject, of index: ModelIndex) -> Commit? {
+    if unrecorded == ObjectIdentifier(source) { return nil }
     if action == nil, case let readers = readers, !readers.isEmpty, let model = index.model {
       action = Action(of: index, model, for: readers)
       Transaction.current.atEndOfAction(endAction)

@@ -58,9 +58,9 @@ struct Envelope: Sendable {
 
   /// CRC-32, as zlib has it.
   private static func checksum(of bytes: ArraySlice<UInt8>) -> UInt64 {
-    table.withUnsafeBufferPointer { table in
-      UInt64(~bytes.reduce(~UInt32(0)) { table[Int(UInt8(truncatingIfNeeded: $0) ^ $1)] ^ $0 >> 8 })
-    }
+    var (sum, table) = (~UInt32(0), table)
+    for byte in bytes { sum = table[Int(UInt8(truncatingIfNeeded: sum) ^ byte)] ^ sum >> 8 }
+    return UInt64(~sum)
   }
 
   private static let table = (0..<256 as Range<UInt32>).map { byte in

@@ -156,6 +156,7 @@ struct PartReader {
   // MARK: Containers
 
   private mutating func readHead(_ flags: UInt8) throws(ReplicaError) -> ContainerRecord {
+    try input.require(flags[2] || flags >> 5 != 0, "a container has nothing to say")
     var name = flags & 3 == 1 ? try input.fixed() : 0
     if flags & 3 == 2 { last.home = try list() }
     var definition: ContainerRecord.Definition?

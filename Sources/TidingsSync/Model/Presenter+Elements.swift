@@ -26,7 +26,7 @@ extension Presenter {
       {
         continue
       }
-      guard seen.insert(element.number).inserted else { continue }
+      guard moved.count == 1 || seen.insert(element.number).inserted else { continue }
       if let object = element.binding.object { held.append(object) }
       if let list, list !== place?.list {
         leaving[Batch(list: list, site: element.lastSite), default: []].append(element)
@@ -53,7 +53,7 @@ extension Presenter {
         let field = list.owner.binding.layout?.field(for: list.key)
       else { continue }
       arrivals.add(by: list.lastSite) {
-        self.showWhole(list, field, of: object, isNew: false, filling: true)
+        self.showWhole(list, field, of: object, filling: true)
       }
     }
     departures.run(credit)
@@ -68,7 +68,7 @@ extension Presenter {
       rescued[element.number] = element.binding.object
     }
     let changes = elements.map { RowChange(from: list.piece(of: $0, at: $0.binding.position)) }
-    let (splice, _) = list.order!.show(changes)
+    var splice = list.order!.show(changes).splice
     for element in elements { element.binding.list = nil }
     guard let object = list.owner.binding.object, let field = list.binding.field?.field,
       field.role != .nested
@@ -78,28 +78,26 @@ extension Presenter {
       guard !list.binding.isDetached || list.needsWholeValue || binder.isInside(list.owner) else {
         return
       }
-      willEdit(list)
       // The order says nothing of where the model has them. An erased object stays whole for whoever holds it.
       let leaving = elements.filter { !$0.isErased || !list.owner.isErased }
       let gone = Set(leaving.compactMap { $0.binding.object.map(ObjectIdentifier.init) })
       let offsets = field.containers(in: object).enumerated().filter {
         gone.contains(ObjectIdentifier($1))
       }
-      return field.commit(to: source) { (Splice(departures: offsets.map(\.offset)), []) }
+      splice = Splice(departures: offsets.map(\.offset))
     }
-    willEdit(list)
-    field.commit(to: source) { (splice, []) }
+    edit(list, in: source) { field.commit(to: source) { (splice, []) } }
   }
 
   private func place(_ elements: [ContainerState], in list: ElementListState) {
     guard let owner = list.owner.binding.object, let layout = list.binding.field else { return }
     guard list.shape == .elements else {
-      return showWhole(list, layout, of: owner, isNew: false, filling: true)
+      return showWhole(list, layout, of: owner, filling: true)
     }
     list.prepareOrder()
     let source = layout.field.source(in: owner)
     var ids = Set<AnyHashable>()
-    lazy var member = source.journals.lazy.compactMap { $0 as? Member }.first { $0.rows != nil }
+    lazy var member = index.member(of: source)
     let changes = elements.compactMap { element -> RowChange? in
       guard let position = element.place?.seat.position,
         let piece = list.piece(of: element, at: position)
@@ -118,16 +116,14 @@ extension Presenter {
     }
     fill()
     let (splice, new) = list.order!.show(changes)
-    willEdit(list)
-    layout.field.commit(to: source) { (splice, new) }
+    edit(list, in: source) { layout.field.commit(to: source) { (splice, new) } }
   }
 
   /// `filling` says whether new elements get their values before they come in.
   private func showWhole(
-    _ list: ElementListState, _ layout: FieldLayout, of owner: any VarContainer, isNew: Bool,
-    filling: Bool
+    _ list: ElementListState, _ layout: FieldLayout, of owner: any VarContainer, filling: Bool
   ) {
-    attach(list, to: layout, isNew: isNew)
+    attach(list, to: layout)
     list.hasRefused = false
     var (objects, ids, wanted) = ([any VarContainer](), Set<AnyHashable>(), [ContainerState]())
     list.forEachSeat { element, position in
@@ -152,7 +148,7 @@ extension Presenter {
     guard field.role != .nested, !field.containers(in: owner).elementsEqual(objects, by: ===) else {
       return
     }
-    field.setContainers(objects, in: owner)
+    edit(list, in: field.source(in: owner)) { field.setContainers(objects, in: owner) }
   }
 
   // MARK: Objects
@@ -184,7 +180,7 @@ extension Presenter {
       }
       guard object !== known else { return known }
       binder.bind(element, to: object, try binder.layout(of: object, at: path))
-      unfilled.append((object, element, field.role != .nested || !list.binding.isBeingShown))
+      unfilled.append((object, element, field.role == .elements || index.node(of: object) == nil))
       return object
     } catch {
       noteUnreadable(error, in: list)
@@ -198,9 +194,14 @@ extension Presenter {
       for field in state.binding.layout!.fields {
         guard let member = binder.member(for: field, in: state) else { continue }
         if member.shape.holdsContainers {
-          showWhole(knownObject(member), field, of: object, isNew: isNew, filling: false)
+          showWhole(knownObject(member), field, of: object, filling: false)
+          continue
+        }
+        let source = field.field.source(in: object)
+        if isNew {
+          showWhole(member, field, in: source)
         } else {
-          showWhole(member, field, of: object, isNew: isNew)
+          edit(member, in: source) { showWhole(member, field, in: source) }
         }
       }
     }

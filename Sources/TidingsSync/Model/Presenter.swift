@@ -4,6 +4,7 @@ final class Presenter {
   typealias Credit = (_ site: Int, _ edits: () -> Void) -> Void
 
   let binder: Binder
+  let index: ModelIndex
   var document: Document { binder.document }
   /// The objects of elements that were erased while the model had them, by number. A revival puts them back.
   var rescued: [Int: any VarContainer] = [:]
@@ -12,18 +13,18 @@ final class Presenter {
 
   /// The members that it has edited in this call.
   private var edited: [MemberState] = []
-  /// Objects that have been made, and whose members have yet to be set.
+  /// Objects whose members have yet to be set. The index may know those that are not new.
   var unfilled: [(object: any VarContainer, state: ContainerState, isNew: Bool)] = []
 
   /// Errors get their real paths only when they are reported.
   let path = ModelPath()
 
-  init(for binder: Binder) { self.binder = binder }
+  init(for binder: Binder, _ index: ModelIndex) { (self.binder, self.index) = (binder, index) }
 
   func note(_ error: @autoclosure () -> any Error) { if fault == nil { fault = error() } }
 
-  /// Shows the members that have news, and these elements' places. `flush` must have the log read.
-  func present(_ moved: [ContainerState], credit: Credit, flush: () -> Void) {
+  /// Shows the members that have news, and these elements' places.
+  func present(_ moved: [ContainerState], credit: Credit) {
     var (steps, lists) = (Steps(), [ElementListState]())
     for element in moved where element.binding.layout != nil {
       // What was done to an element outside the model is dropped when someone else brings it back.
@@ -56,7 +57,7 @@ final class Presenter {
     }
     steps.run(credit)
     rearrange(moved, andWhole: lists, credit)
-    flush()
+    index.log.catchUp()
     for member in exchange(&edited, with: []) { member.binding.isBeingShown = false }
   }
 
@@ -88,8 +89,10 @@ final class Presenter {
     return false
   }
 
-  func willEdit(_ member: MemberState) {
+  /// Edits a Var or a list that may be in the model, in a way that the `EditRecorder` will pass over.
+  func edit(_ member: MemberState, in source: any MemberSource, _ body: () -> Void) {
     if !exchange(&member.binding.isBeingShown, with: true) { edited.append(member) }
+    index.log.withOwnEdit(of: source, body)
   }
 
   // MARK: Single edits
@@ -99,66 +102,70 @@ final class Presenter {
     into steps: inout Steps
   ) {
     let source = field.field.source(in: object)
-    // A Var that two containers share would get each edit twice.
-    let isShared =
-      member.shape != .value && source.journals.contains { ($0 as? Member)?.owners.count ?? 0 > 1 }
-    guard !member.needsWholeValue && !isShared && member.shape != .value else {
-      return steps.add(by: member.lastSite) { self.showWhole(member, field, of: object) }
+    func add(by site: Int, _ body: @escaping () -> Void) {
+      steps.add(by: site) { self.edit(member, in: source, body) }
     }
-    willEdit(member)
+    // A Var that two containers share would get each edit twice.
+    if member.shape == .value || member.needsWholeValue
+      || index.member(of: source)?.owners.count ?? 0 > 1
+    {
+      return add(by: member.lastSite) { self.showWhole(member, field, in: source) }
+    }
     switch member.shape {
     case .counter:
       let counter: CounterState = knownObject(member)
-      for (site, amount) in exchange(&counter.unshown, with: [:]) where counter.json?.integer != nil
-      {
-        steps.add(by: site) { Edit.add(Int(truncatingIfNeeded: amount)).prepare(for: source)() }
+      let amounts = exchange(&counter.unshown, with: [:]).sorted { $0.key < $1.key }
+      var count = source.anyValue as! Int
+      for (site, amount) in amounts where counter.json?.integer != nil {
+        count &+= Int(truncatingIfNeeded: amount)
+        add(by: site) { [count] in source.setAny(count) }
       }
     case .text:
       let text: TextState = knownObject(member)
       let all = text.takeSplices(since: since)
       for (site, splices) in all {
-        steps.add(by: site) {
+        add(by: site) {
           Edit.spliceText(splices).prepare(for: source)()
-          let isOff =
-            site == all.last?.site
-            && (source.anyValue as! String).utf8.count != text.order?.tree.total
-          if isOff { self.showWhole(member, field, of: object) }
+          // It differs if it is bound to another text that has had the same edit, or the data was forged.
+          guard site == all.last?.site,
+            (source.anyValue as! String).utf8.count != text.order?.tree.total
+          else { return }
+          self.showWhole(member, field, in: source)
         }
       }
     case .values:
       let list: ValueListState = knownObject(member)
       let changes = list.takeChanges { read($0, by: field.rowCodec, in: member) }
       for (site, changes) in Dictionary(grouping: changes, by: \.site) {
-        steps.add(by: site) {
+        add(by: site) {
           let (splice, new) = list.order!.show(changes.map(\.change))
           (source as! any AnyVarList).prepareAny(splice)(new)
         }
       }
-    default: planKeys(of: knownObject(member), field, of: object, into: &steps)
+    default:
+      guard let edits = takeKeyEdits(of: knownObject(member), field) else {
+        return add(by: member.lastSite) { self.showWhole(member, field, in: source) }
+      }
+      for (site, edits) in edits { add(by: site, Edit.setKeys(edits).prepare(for: source)) }
     }
   }
 
-  private func planKeys(
-    of keyed: KeyedState, _ field: FieldLayout, of object: any VarContainer, into steps: inout Steps
-  ) {
+  /// By site. Nil if a key has gone whose value couldn't be read, which then doesn't tell the key.
+  private func takeKeyEdits(of keyed: KeyedState, _ field: FieldLayout) -> [Int: [KeyEdit]]? {
     var edits: [Int: [KeyEdit]] = [:]
     for (identity, old) in exchange(&keyed.replaced, with: [:]) {
       guard let winner = keyed.winner(of: identity), !winner.value.isSpelt(like: old) else {
         continue
       }
-      guard let found = keys(in: winner.value ?? old!, field, of: keyed) else {
-        // Which key has gone can't be told from a value that can't be read.
-        if winner.value == nil {
-          return steps.add(by: winner.stamp.dot.site) { self.showWhole(keyed, field, of: object) }
-        }
+      let found = keys(in: winner.value ?? old!, field, of: keyed)
+      if winner.value != nil {
+        edits[winner.stamp.dot.site, default: []] += found ?? []
         continue
       }
-      edits[winner.stamp.dot.site, default: []] +=
-        winner.value == nil ? found.map { KeyEdit($0.key, $0.new, nil) } : found
+      guard let found else { return nil }
+      edits[winner.stamp.dot.site, default: []] += found.map { KeyEdit($0.key, $0.new, nil) }
     }
-    for (site, edits) in edits {
-      steps.add(by: site, Edit.setKeys(edits).prepare(for: field.field.source(in: object)))
-    }
+    return edits
   }
 
   private func keys(in part: JSON, _ field: FieldLayout, of member: MemberState) -> [KeyEdit]? {
@@ -168,7 +175,7 @@ final class Presenter {
   }
 
   private func read(_ json: JSON, by codec: Codec, in member: MemberState) -> Any? {
-    do { return .some(try codec.value(from: json, at: ModelPath())) } catch {
+    do { return .some(try codec.value(from: json, at: path)) } catch {
       noteUnreadable(error, in: member)
       return nil
     }
@@ -181,7 +188,7 @@ final class Presenter {
   // MARK: Whole values
 
   /// Has the field show this member from now on.
-  func attach(_ member: MemberState, to field: FieldLayout, isNew: Bool) {
+  func attach(_ member: MemberState, to field: FieldLayout) {
     if member.owner.hasRivalMembers {
       for other in member.owner.members where other !== member && other.binding.field === field {
         other.binding = MemberBinding()
@@ -189,14 +196,13 @@ final class Presenter {
     }
     (member.binding.field, member.binding.isDetached, member.binding.baseline) = (field, false, nil)
     (member.needsWholeValue, member.unshownSince) = (false, nil)
-    if !isNew { willEdit(member) }
+
   }
 
   func showWhole(
-    _ member: MemberState, _ field: FieldLayout, of object: any VarContainer, isNew: Bool = false
+    _ member: MemberState, _ field: FieldLayout, in source: any MemberSource
   ) {
-    attach(member, to: field, isNew: isNew)
-    let source = field.field.source(in: object)
+    attach(member, to: field)
     switch member.shape == field.shape ? member.shape : .value {
     case .values:
       let list: ValueListState = knownObject(member)
@@ -219,24 +225,8 @@ final class Presenter {
     default: break
     }
     guard let json = member.json else { return }
-    do { try field.codec.set(source, to: json, at: ModelPath()) } catch {
+    do { try field.codec.set(source, to: json, at: path) } catch {
       noteUnreadable(error, in: member)
     }
-  }
-}
-
-extension MemberState {
-  /// The site that is taken for the author of its whole value.
-  var lastSite: Int {
-    if let winner = (self as? ValueState)?.register.winner(sites), shape == .value {
-      return winner.stamp.dot.site
-    }
-    var found = (self as? SequenceState).flatMap { list in
-      list.rankedBases.first.map { list.bases[$0].stamp.dot }
-    }
-    forEachEdit { if sites.isEdit($0) && found.map(sites.isEdit) != true { found = $0 } }
-    return
-      (found ?? (self as? KeyedState)?.first.winner(sites)?.stamp.dot ?? (self as? ValueState)?
-      .register.winner(sites)?.stamp.dot ?? owner.definition?.stamp.dot ?? .none).site
   }
 }

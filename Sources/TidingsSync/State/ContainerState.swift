@@ -37,14 +37,14 @@ struct Presence {
   var kind: Kind
   var dot: Dot
   /// The edits in and under the element that its author had seen, as the last of each site, ascending. The
-  /// author's own go without saying, except in a dismissal, which is about one author's.
+  /// author's own go without saying, except in a dismissal, which is about one author's. A return has seen none.
   var seen: [Dot] = []
 
   var isErasure: Bool { kind == .erased || kind == .erasedInside }
 
   func hasSeen(_ edit: Dot) -> Bool {
     let index = partition(seen.indices) { seen[$0].site < edit.site }
-    return kind != .noted && edit.site == dot.site && edit.counter <= dot.counter
+    return (kind == .removed || isErasure) && edit.site == dot.site && edit.counter <= dot.counter
       || index < seen.count && seen[index].site == edit.site && seen[index].counter >= edit.counter
   }
 }

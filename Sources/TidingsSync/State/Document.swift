@@ -74,6 +74,7 @@ final class Document {
 
   /// Finds the places of what has moved, and returns the elements that may have new ones.
   func settle() -> [ContainerState] {
+    guard placement.hasMoves else { return [] }
     let isRearranged = placement.hasRearrangements
     let hadTrouble = !contested.isEmpty || !troubled.isEmpty || !placement.displaced.isEmpty
     let moved = placement.settle()

@@ -6,7 +6,7 @@ final class KeyedState: MemberState {
   private(set) var keys: [UInt64: Register] = [:]
   private(set) var log = ChangeLog<UInt64>()
   /// The empty collection, and whether any first value was set. If one was, the keys of the others don't count.
-  private(set) var first = Register()
+  private var first = Register()
   /// The values of the keys that a merge has changed, as the model still has them.
   var replaced: [UInt64: JSON?] = [:]
 
@@ -27,6 +27,7 @@ final class KeyedState: MemberState {
   var parts: [JSON] { keys.keys.sorted().compactMap { winner(of: $0)?.value } }
 
   override var json: JSON? { joined(parts) }
+  override var origin: Dot? { first.winner(sites)?.stamp.dot }
   override var wasSet: Bool { first.wasSet || keys.values.contains(where: \.wasSet) }
 
   override func json(with loss: Loss) -> JSON? {

@@ -37,6 +37,15 @@ class MemberState {
   var losses: [Loss] { [] }
   /// Whether there may be any.
   var isContested: Bool { false }
+  /// The edit that has given it its first value.
+  var origin: Dot? { nil }
+
+  /// The site that is taken for the author of its whole value.
+  var lastSite: Int {
+    var edit: Dot?
+    forEachEdit { if sites.isEdit($0) { edit = $0 } }
+    return (edit ?? origin ?? owner.definition?.stamp.dot ?? .none).site
+  }
 
   /// Takes a Var's first value.
   func seed(_ json: JSON, wasSet: Bool, by birth: Birth) {}
@@ -69,6 +78,8 @@ class ValueState: MemberState {
   override var json: JSON? { register.winner(sites)?.value }
   override var wasSet: Bool { register.wasSet }
   override var isContested: Bool { register.entries.count > 1 }
+  override var origin: Dot? { register.winner(sites)?.stamp.dot }
+  override var lastSite: Int { shape == .value ? (origin ?? .none).site : super.lastSite }
 
   override var losses: [Loss] {
     register.losers(sites).map { Loss(dot: $0.stamp.dot, value: $0.value) }

@@ -37,6 +37,7 @@ final class Placement {
     if isRearranged { element.scratch.isRearranged = true }
   }
 
+  var hasMoves: Bool { !noted.isEmpty }
   var hasRearrangements: Bool { noted.contains(where: \.scratch.isRearranged) }
 
   /// Lets go of the id that `element` holds in its list.
@@ -61,14 +62,15 @@ final class Placement {
       }
     }
     guard !rearranged.isEmpty else { return shifted }
-    include(rearranged + displaced)
+    include(rearranged + displaced.filter { $0.scratch.choice > 0 })
     while case let losers = findLosers(), !losers.isEmpty {
       include(losers)
       for element in losers { choose(element.scratch.choice + 1, for: element) }
     }
     shifted.removeAll(where: \.scratch.isOpen)
+    displaced.removeAll(where: \.scratch.isOpen)
     for element in open { element.scratch.isOpen = false }
-    displaced = open.filter {
+    displaced += open.filter {
       $0.definition != nil && ($0.scratch.choice > 0 || $0.place?.list !== $0.places.first?.list)
     }
     return shifted + exchange(&open, with: [])

@@ -96,6 +96,18 @@ struct Register {
 
   mutating func join(_ other: Register, _ join: Join) {
     if isEmpty && other.entries.count == 1 { return self = other }
+    // Mostly one edit overwrites all that is here, and the sender knows of all that is spent.
+    if other.entries.count == 1 && other.entries[0].kind == .edit
+      && !join.sites.covers(other.entries[0].stamp.dot)
+      && spent.allSatisfy(other.spent.contains)
+      && entries.allSatisfy({
+        $0.isCausal
+          ? join.context.covers($0.stamp.dot)
+          : $0.kind == .initial || other.spent.contains($0.digest)
+      })
+    {
+      return self = other
+    }
     if !other.spent.isEmpty { spent = Set(spent + other.spent).sorted() }
     var seeds: [Entry] = []
     for entry in (entries + other.entries) where !entry.isCausal {

@@ -82,6 +82,7 @@ class SequenceState: MemberState {
     }
   }
 
+  override var origin: Dot? { rankedBases.first.map { bases[$0].stamp.dot } }
   override var wasSet: Bool { order != nil || bases.contains(where: \.wasSet) }
 
   /// An empty first value needs no base, unless it was set and so has to beat others.
