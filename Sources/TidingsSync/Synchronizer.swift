@@ -192,8 +192,8 @@ final class Synchronizer: LogReader {
   /// Has the model show the document, as the edits of collaborators or else of `local`.
   private func show(as local: AnyAuthor? = nil, isolation: isolated (any Actor)?) {
     presenter.present(exchange(&moved, with: [])) { site, edits in
-      withBatch(
-        as: local ?? collaborator(sites[site].profile.name), for: local == nil ? .patch : .edit,
+      // Only forged data leaves a base for the author.
+      withBatch(as: local ?? collaborator(sites[max(0, site)].profile.name), for: local == nil ? .patch : .edit,
         isolation: isolation, edits)
     }
   }

@@ -36,6 +36,7 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "deltas": benchmarkDeltas,
   "replicas": benchmarkReplicas,
   "catching-up": benchmarkCatchingUp,
+  "replica-scaling": benchmarkReplicaScaling,
   "inspection": benchmarkInspection,
 ]
 
