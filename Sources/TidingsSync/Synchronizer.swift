@@ -15,8 +15,8 @@ final class Synchronizer: LogReader {
   private let name: (AnyAuthor) -> String
   private let now: () -> Date
   /// This replica's own, by their authors' names.
-  private var ownSites: [String: Int] = [:]
-  private var collaborators: [String: Collaborator] = [:]
+  private var ownSites = KeyedList<String, Int>()
+  private var collaborators = KeyedList<String, Collaborator>()
   /// This replica's start, until a delta has had it.
   private var unsentStart: Int?
   /// Changes when the conflicts may have.
@@ -56,8 +56,9 @@ final class Synchronizer: LogReader {
   }
 
   func collaborator(_ name: String) -> Collaborator {
-    let collaborator = collaborators[name] ?? Collaborator(name: name)
-    collaborators[name] = collaborator
+    if let known = collaborators[name] { return known }
+    let collaborator = Collaborator(name: name)
+    collaborators.set(collaborator, for: name)
     return collaborator
   }
 
@@ -84,7 +85,8 @@ final class Synchronizer: LogReader {
     if let change = open?.change { return change }
     let name = name(open!.author)
     let site = ownSites[name] ?? sites.addOwn(.init(name: name))
-    (ownSites[name], sites.privateStart) = (site, nil)
+    ownSites.set(site, for: name)
+    sites.privateStart = nil
     let change = Change(by: site, at: time, in: sites)
     open?.change = change
     return change
@@ -111,7 +113,7 @@ final class Synchronizer: LogReader {
       }
       outbox[outbox.count - 1].parts.append(PartWriter.bytes(of: part, in: sites))
     }
-    sites.retire(change.predecessors.lazy.filter { $0 != change.site }.map(sites.last))
+    sites.retire(change.predecessors.dots)
   }
 
   /// Has the document take in all edits so far, also in the middle of an action.
@@ -193,7 +195,9 @@ final class Synchronizer: LogReader {
   private func show(as local: AnyAuthor? = nil, isolation: isolated (any Actor)?) {
     presenter.present(exchange(&moved, with: [])) { site, edits in
       // Only forged data leaves a base for the author.
-      withBatch(as: local ?? collaborator(sites[max(0, site)].profile.name), for: local == nil ? .patch : .edit,
+      withBatch(
+        as: local ?? collaborator(sites[max(0, site)].profile.name),
+        for: local == nil ? .patch : .edit,
         isolation: isolation, edits)
     }
   }

@@ -37,8 +37,12 @@ private final class Peer {
 /// Each row has the whole story: making two replicas, the edits, and merging them.
 func benchmarkReplicaScaling() async {
   typealias Story = (_ size: Int, _ ann: Peer, _ bob: Peer) -> Void
-  func retitle(_ peer: Peer, _ text: String) { for item in peer.outline.items.value { item.title <- text } }
-  func deliver(_ ann: Peer, _ bob: Peer) { for delta in ann.deltas { try! bob.replica.merge(delta) } }
+  func retitle(_ peer: Peer, _ text: String) {
+    for item in peer.outline.items.value { item.title <- text }
+  }
+  func deliver(_ ann: Peer, _ bob: Peer) {
+    for delta in ann.deltas { try! bob.replica.merge(delta) }
+  }
   let stories: KeyValuePairs<String, Story> = [
     "appending, a delta each": { size, ann, bob in
       for id in size..<2 * size { ann.outline.items.append(Item(id: id)) }
@@ -104,9 +108,13 @@ func benchmarkReplicaScaling() async {
   for launch in 1...1000 {
     let (earlier, next) = (last, Peer(opening: last))
     last = next
-    for _ in 0..<2 { next.outline.items[launch % 100].title <- "Title \(next.deltas.count)\(launch)" }
+    for _ in 0..<2 {
+      next.outline.items[launch % 100].title <- "Title \(next.deltas.count)\(launch)"
+    }
     guard launch == 10 || launch == 1000 else { continue }
-    let sizes = [next.deltas[1], next.replica.data(since: earlier.replica.version), next.replica.data()]
+    let sizes = [
+      next.deltas[1], next.replica.data(since: earlier.replica.version), next.replica.data(),
+    ]
     row("\(launch)", "\(sizes[0].count) B", "\(sizes[1].count) B", "\(sizes[2].count) B")
   }
 }

@@ -79,4 +79,9 @@ void tidings_write_error_line(const char *_Nonnull line);
 
 const char *_Nullable tidings_environment(const char *_Nonnull name);
 
+static inline bool tidings_same_bytes(const void *_Nullable one, const void *_Nullable other,
+                                      intptr_t count) {
+  return count == 0 || __builtin_memcmp(one, other, (uintptr_t)count) == 0;
+}
+
 #endif

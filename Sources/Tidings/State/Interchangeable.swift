@@ -80,7 +80,9 @@ extension Container where Self: StringProtocol {
   fileprivate func isAlike(_ other: Self) -> Bool { utf8.elementsEqual(other.utf8) }
 }
 
-extension String: Container {}
+extension String: Container {
+  fileprivate func isAlike(_ other: Self) -> Bool { haveSameBytes(self, other) }
+}
 extension Substring: Container {}
 
 extension Character: Container {

@@ -120,6 +120,16 @@ package func isDying(_ object: AnyObject) -> Bool {
 /// Whether the thread's stack lacks room for `bytes` more, with some to spare for throwing an error.
 package func stackLacksRoom(for bytes: Int = 0) -> Bool { tidings_stack_room() < bytes }
 
+/// Whether two strings have the same UTF-8, found as fast as memory can be read.
+package func haveSameBytes(_ one: String, _ other: String) -> Bool {
+  var (one, other) = (one, other)
+  return one.withUTF8 { one in
+    other.withUTF8 {
+      one.count == $0.count && tidings_same_bytes(one.baseAddress, $0.baseAddress, one.count)
+    }
+  }
+}
+
 func writeToStandardError(line: String) { tidings_write_error_line(line) }
 
 #if DEBUG

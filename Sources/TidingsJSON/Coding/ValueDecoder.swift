@@ -116,7 +116,7 @@ final class ValueDecoder: KeyCountingDecoder, SingleValueDecodingContainer {
 
   private struct ObjectContainer<Key: CodingKey>: KeyedDecodingContainerProtocol {
     private let decoder: ValueDecoder
-    private let keyed: KeyedList<JSON>
+    private let keyed: KeyedList<String, JSON>
 
     init(_ decoder: ValueDecoder) { (self.decoder, keyed) = (decoder, KeyedList(decoder.members)) }
 

@@ -62,7 +62,7 @@ package enum JSON: Sendable {
   package func members(limit: Int = .max) throws(Refusal) -> [Member]? {
     if case .object(let members) = self { return members }
     guard isObject, case .unparsed(let text, let start) = self else { return nil }
-    var (members, parser) = (KeyedList<JSON>(), JSONParser(text, at: start + 1))
+    var (members, parser) = (KeyedList<String, JSON>(), JSONParser(text, at: start + 1))
     while let key = parser.nextChild(), let value = parser.nextChild() {
       if members.all.count == limit { throw Refusal("The object has more than \(limit) keys.") }
       guard let key = key.string else { throw Refusal("A key is not valid Unicode.") }

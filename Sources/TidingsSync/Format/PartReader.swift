@@ -39,7 +39,7 @@ struct PartReader {
       spans.append(Part.Span(site: site, from: Int64(from), to: Int64(from + count)))
     }
     try input.require(
-      spans.count < 2 || Set(spans.lazy.map(\.site)).count == spans.count,
+      spans.count < 2 || Vector(spans.lazy.map(\.last)).sites.count == spans.count,
       "an editor is named twice")
     counters = spans.map(\.to)
     for index in spans.indices where spans[index].from == 0 { spans[index].profile = try profile() }

@@ -2,12 +2,10 @@
 struct PartWriter {
   private let sites: Sites
   private var out = ByteWriter()
-  private var spans: [Part.Span]
-  /// The index of each site's span, and the last counter that was written for it.
-  private var cursors: [Int: (span: Int, counter: Int64)] = [:]
-  private var keys: [(key: Key, shape: Shape)] = []
-  private var keyIndices: [ObjectIdentifier: Int] = [:]
-  private var containerIndices: [UInt64: Int] = [:]
+  /// By site, each with the last counter that was written for it.
+  private var spans = KeyedList<Int, (span: Part.Span, counter: Int64)>()
+  private var keys = KeyedList<Heading, Void>()
+  private var containers = KeyedList<UInt64, Void>()
   private var last = Previous()
 
   /// What was written last. Most things are written as their difference from it.
@@ -21,10 +19,15 @@ struct PartWriter {
     var seen: [Dot] = []
   }
 
+  private struct Heading: Hashable {
+    let shape: Shape
+    let names: [String]
+  }
+
   static func bytes(of part: Part, in sites: Sites) -> [UInt8] {
-    var writer = PartWriter(sites: sites, spans: part.spans)
+    var writer = PartWriter(sites: sites)
     writer.out.bytes.reserveCapacity(96)
-    for (index, span) in part.spans.enumerated() { writer.cursors[span.site] = (index, span.to) }
+    for span in part.spans { writer.spans.set((span, span.to), for: span.site) }
     writer.last.site = part.spans.first?.site ?? -1
     for span in part.spans { if let profile = span.profile { writer.write(profile) } }
     writer.out.write(number: part.containers.count)
@@ -32,9 +35,9 @@ struct PartWriter {
     for record in part.containers { writer.writeBody(of: record) }
     // The sites that the records name are known only now.
     var head = ByteWriter()
-    head.bytes.reserveCapacity(writer.out.bytes.count + 12 * writer.spans.count + 4)
-    head.write(number: writer.spans.count << 1 | (part.isCatchUp ? 1 : 0))
-    for span in writer.spans {
+    head.bytes.reserveCapacity(writer.out.bytes.count + 12 * writer.spans.all.count + 4)
+    head.write(number: writer.spans.all.count << 1 | (part.isCatchUp ? 1 : 0))
+    for (_, (span, _)) in writer.spans.all {
       head.write(fixed: sites[span.site].id, size: Sites.idSize)
       head.write(number: span.from << 1 | (span.to > span.from ? 1 : 0))
       if span.to > span.from { head.write(number: span.to - span.from) }
@@ -43,7 +46,7 @@ struct PartWriter {
     return head.bytes
   }
 
-  private init(sites: Sites, spans: [Part.Span]) { (self.sites, self.spans) = (sites, spans) }
+  private init(sites: Sites) { self.sites = sites }
 
   private mutating func write(_ flags: UInt8) { out.bytes.append(flags) }
 
@@ -62,13 +65,13 @@ struct PartWriter {
         number: (dot.counter - exchange(&last.baseOffset, with: dot.counter)).zigzag << 2 | 2)
       return out.write(number: base)
     }
-    let count = sites[dot.site].count
-    let (span, counter) = cursors[dot.site] ?? (spans.count, count)
-    if span == spans.count { spans.append(Part.Span(site: dot.site, from: count, to: count)) }
-    cursors[dot.site] = (span, dot.counter)
+    lazy var count = sites[dot.site].count
+    let (span, counter) =
+      spans[dot.site] ?? (Part.Span(site: dot.site, from: count, to: count), count)
+    spans.set((span, dot.counter), for: dot.site)
     let isOther = exchange(&last.site, with: dot.site) != dot.site
     out.write(number: (dot.counter - counter).zigzag << 2 | (isOther ? 1 : 0))
-    if isOther { out.write(number: span) }
+    if isOther { out.write(number: spans.index(of: dot.site)!) }
   }
 
   /// Writes nothing if it is the last one again, which a flag says.
@@ -84,7 +87,7 @@ struct PartWriter {
 
   private mutating func write(container name: UInt64) {
     if name == 0 { return write(0) }
-    guard let index = containerIndices[name] else {
+    guard let index = containers.index(of: name) else {
       write(1)
       return out.write(fixed: name)
     }
@@ -92,16 +95,13 @@ struct PartWriter {
   }
 
   private mutating func write(_ key: Key, _ shape: Shape, isLast: Bool = false) {
-    let cached = keyIndices[ObjectIdentifier(key)].flatMap { keys[$0].shape == shape ? $0 : nil }
-    let index =
-      cached ?? keys.firstIndex { $0.shape == shape && $0.key.names == key.names } ?? keys.count
-    if cached == nil && keys.count > 1 { keyIndices[ObjectIdentifier(key)] = index }
-    let isNew = index == keys.count
+    let heading = Heading(shape: shape, names: key.names)
+    let index = keys.index(of: heading)
     // A new key is its shape, and whether it has had other names.
-    let code = isNew ? Int(shape.rawValue) << 1 | (key.names.count > 1 ? 1 : 0) : index + 16
+    let code = index.map { $0 + 16 } ?? Int(shape.rawValue) << 1 | (key.names.count > 1 ? 1 : 0)
     out.write(number: code << 1 | (isLast ? 1 : 0))
-    guard isNew else { return }
-    keys.append((key, shape))
+    guard index == nil else { return }
+    keys.set((), for: heading)
     if key.names.count > 1 { out.write(number: key.names.count) }
     for name in key.names { out.write(name) }
   }
@@ -133,7 +133,7 @@ struct PartWriter {
       if let kind = definition.kind { out.write(kind) }
       write(definition.stamp)
     }
-    containerIndices[record.name] = containerIndices.count
+    containers.set((), for: record.name)
   }
 
   private mutating func writeBody(of record: ContainerRecord) {

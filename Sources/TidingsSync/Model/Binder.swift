@@ -29,6 +29,15 @@ struct MemberBinding {
   var isBeingShown = false
 }
 
+extension ContainerState {
+  func member(shownIn field: FieldLayout) -> MemberState? {
+    // Members mostly come in the order of the fields.
+    let index = field.field.index
+    if index < members.count && members[index].binding.field === field { return members[index] }
+    return members.first { $0.binding.field === field }
+  }
+}
+
 /// Knows which object shows which container of a document.
 final class Binder {
   let model: any VarContainer

@@ -80,7 +80,7 @@ final class EditRecorder {
         let layout = state.binding.layout, owner.field.index < layout.fields.count
       else { return nil }
       let field = layout.fields[owner.field.index]
-      let bound = state.members.first { $0.binding.field === field }
+      let bound = state.member(shownIn: field)
       if bound?.binding.isBeingShown == true || bound?.binding.wholeRead == read.number {
         return nil
       }
@@ -101,7 +101,7 @@ final class EditRecorder {
         binder.isInside(state),
         let field = state.binding.layout?.fields[hop.field.index]
       else { break }
-      if !state.members.contains(where: { $0.binding.field === field }) {
+      if state.member(shownIn: field) == nil {
         _ = begin(field, of: outer, in: state)
       }
     }
@@ -112,7 +112,7 @@ final class EditRecorder {
   private func begin(_ field: FieldLayout, of object: any VarContainer, in state: ContainerState)
     -> MemberState
   {
-    let former = state.members.first { $0.binding.field === field }
+    let former = state.member(shownIn: field)
     former?.binding = MemberBinding()
     let member = state.member(field.key, field.shape)
     member.binding.field = field

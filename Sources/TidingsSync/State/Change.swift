@@ -6,13 +6,14 @@ final class Change {
   let tick: Int
   /// The site's count before these edits.
   let from: Int64
-  /// The sites that the delta must name: those with the newest edits, and those whose edits it overwrites.
-  private(set) var predecessors: Set<Int>
+  /// The other sites that the delta must name: those with the newest edits, and those whose edits it overwrites.
+  private(set) var predecessors = Vector()
 
   init(by site: Int, at time: Int64, in sites: Sites) {
     sites.beginChange()
     (self.sites, self.site, self.time, tick) = (sites, site, time, sites.tick)
-    (from, predecessors) = (sites[site].count, sites.heads)
+    from = sites[site].count
+    for head in sites.heads { noteSeen(sites.last(of: head)) }
   }
 
   var isEmpty: Bool { sites[site].count == from }
@@ -29,7 +30,7 @@ final class Change {
   }
 
   func has(_ dot: Dot) -> Bool { dot.site == site && dot.counter > from }
-  func noteSeen(_ dot: Dot) { predecessors.insert(dot.site) }
+  func noteSeen(_ dot: Dot) { if dot.site != site { predecessors.add(sites.last(of: dot.site)) } }
 }
 
 /// The edit or the start that gives a member its first value.

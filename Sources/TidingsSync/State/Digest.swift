@@ -57,7 +57,7 @@ extension JSON? {
     switch (self, other) {
     case (nil, nil): true
     case (.string(let one), .string(let other)), (.number(let one), .number(let other)):
-      one.utf8.elementsEqual(other.utf8)
+      haveSameBytes(one, other)
     case (let one?, let other?): one.text() == other.text()
     default: false
     }

@@ -108,7 +108,7 @@ final class Document {
   func join(_ part: Part) -> [ContainerState] {
     guard hasNews(in: part.spans) else { return [] }
     sites.beginChange()
-    let seen = Vector(part.spans.map(\.last))
+    let seen = Vector(part.spans.lazy.map(\.last))
     let join = Join(
       sites: sites, context: part.isCatchUp ? sites.closure(of: seen) : seen,
       total: part.spans.reduce(sites.total) { $0 + max(0, $1.to - sites[$1.site].count) })
@@ -185,7 +185,7 @@ final class Document {
 
   /// The edits of a change that has just ended.
   func part(of change: Change) -> Part {
-    let others = change.predecessors.filter { $0 != change.site && sites[$0].count > 0 }.sorted()
+    let others = change.predecessors.sites
     return Part(
       isCatchUp: false,
       spans: [span(of: change.site, from: change.from)]

@@ -30,15 +30,17 @@ struct Stamp: Equatable {
 
 /// A set of edits, given by the last one of each site.
 struct Vector {
-  private(set) var counts: [Int: Int64] = [:]
+  private var counts = KeyedList<Int, Int64>()
 
-  init(_ dots: [Dot] = []) { for dot in dots { add(dot) } }
+  init() {}
+  init(_ dots: some Sequence<Dot>) { for dot in dots { add(dot) } }
 
   subscript(site: Int) -> Int64 { counts[site] ?? 0 }
-  var dots: [Dot] { counts.sorted { $0.key < $1.key }.map { Dot(site: $0, counter: $1) } }
+  var sites: [Int] { counts.all.map(\.key) }
+  var dots: [Dot] { counts.all.sorted { $0.key < $1.key }.map { Dot(site: $0, counter: $1) } }
 
   func covers(_ dot: Dot) -> Bool { dot.counter <= self[dot.site] }
-  mutating func add(_ dot: Dot) { if !covers(dot) { counts[dot.site] = dot.counter } }
+  mutating func add(_ dot: Dot) { if !covers(dot) { counts.set(dot.counter, for: dot.site) } }
 }
 
 /// All who have edited a document, and how many of their edits this replica has.
@@ -126,7 +128,7 @@ final class Sites {
       all[site].arrivals.append((count, tick))
     }
     (all[site].count, total) = (dot.counter, total + dot.counter - count)
-    heads.insert(site)
+    if !heads.contains(site) { heads.insert(site) }
   }
 
   /// Notes that a later edit has seen these.
@@ -151,13 +153,13 @@ final class Sites {
 
   /// The entries of `vector` that its sites' predecessors don't imply. They are few, however many sites have ended.
   func frontier(of vector: Vector) -> [Dot] {
-    let implied = Vector(vector.counts.keys.flatMap { all[$0].profile.predecessors })
+    let implied = Vector(vector.sites.flatMap { all[$0].profile.predecessors })
     return vector.dots.filter { !implied.covers($0) }
   }
 
   /// The vector that has this frontier.
   func closure(of frontier: Vector) -> Vector {
-    var (vector, due) = (frontier, Array(frontier.counts.keys))
+    var (vector, due) = (frontier, frontier.sites)
     while let site = due.popLast() {
       for dot in all[site].profile.predecessors {
         if vector[dot.site] == 0 { due.append(dot.site) }

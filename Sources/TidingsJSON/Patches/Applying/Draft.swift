@@ -9,7 +9,7 @@ class Draft {
   private var isOpen = false
   /// An open array's elements. An open object has the members that are known, and nil for one that was removed.
   final var items: Pieces?
-  final private(set) var members = KeyedList<Draft?>()
+  final private(set) var members = KeyedList<String, Draft?>()
   /// Operations that follow each other mostly take the same way.
   private var lastChild: (token: String, draft: Draft)?
   /// For an element of one of the model's lists, the draft of that list and its offset there.

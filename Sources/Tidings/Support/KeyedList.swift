@@ -1,22 +1,26 @@
 /// Values by their keys, in the order that they came. It hashes the keys only once there are too many to search.
-struct KeyedList<Value> {
-  private(set) var all: [(key: String, value: Value)] = []
-  private var indices: [String: Int] = [:]
+@usableFromInline
+package struct KeyedList<Key: Hashable, Value> {
+  @usableFromInline package internal(set) var all: [(key: Key, value: Value)]
+  @usableFromInline var indices: [Key: Int] = [:]
 
-  init(_ all: [(key: String, value: Value)] = []) {
+  @inlinable
+  package init(_ all: [(key: Key, value: Value)] = []) {
     self.all = all
     indexIfLong()
   }
 
-  func index(of key: String) -> Int? {
+  @inlinable
+  package func index(of key: Key) -> Int? {
     all.count < 16 ? all.firstIndex { $0.key == key } : indices[key]
   }
 
-  subscript(key: String) -> Value? { index(of: key).map { all[$0].value } }
+  @inlinable
+  package subscript(key: Key) -> Value? { index(of: key).map { all[$0].value } }
 
   /// Returns the value that the key had.
-  @discardableResult
-  mutating func set(_ value: Value, for key: String) -> Value? {
+  @inlinable @discardableResult
+  package mutating func set(_ value: Value, for key: Key) -> Value? {
     if let index = index(of: key) { return exchange(&all[index].value, with: value) }
     if all.isEmpty { all.reserveCapacity(8) }
     all.append((key, value))
@@ -24,7 +28,8 @@ struct KeyedList<Value> {
     return nil
   }
 
-  private mutating func indexIfLong() {
+  @inlinable
+  mutating func indexIfLong() {
     if all.count >= 16 { for index in all.indices.reversed() { indices[all[index].key] = index } }
   }
 }
