@@ -63,12 +63,12 @@ public struct VarOption {
     VarOption(member: list, effect: .kinds(Kinds(types: kinds)))
   }
 
-  /// Has `variable` undone by characters, so that people can type in it at once.
+  /// Has `variable` undone and merged by characters, so that people can type in it at once.
   public static func text(_ variable: Variable<String>) -> VarOption {
     VarOption(member: variable, effect: .role(.text))
   }
 
-  /// Has the changes of `variable` add up, so that undoing one subtracts it.
+  /// Has the changes of `variable` add up, so that an undo subtracts, and concurrent ones all count.
   public static func counter(_ variable: Variable<Int>) -> VarOption {
     VarOption(member: variable, effect: .role(.counter))
   }

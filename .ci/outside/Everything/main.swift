@@ -1,8 +1,8 @@
 import Foundation
 import TidingsCombine
-import TidingsJSON
 import TidingsMacros
 import TidingsSwiftUI
+import TidingsSync
 import TidingsTesting
 
 @Trackable final class Note: VarContainer {
@@ -60,7 +60,7 @@ final class Table: VarContainer {
   let rows = VarList<Row>()
 }
 
-actor Replica {
+actor Copy {
   private let table = Table()
 
   func apply(_ patch: PatchFeed.Patch) throws -> [String] {
@@ -92,10 +92,29 @@ let changes = await shelf.changes()
 print(await shelf.fill())  // Prints: 1
 print(await changes.reduce(into: []) { $1.apply(to: &$0) })  // Prints: ["a", "z"]
 
-let (table, replica) = (Table(), Replica())
+let (table, copy) = (Table(), Copy())
 let feed = try PatchFeed(table)
 let patches = Recorder(feed)
 table.rows.append(Row(id: 7))
 table.rows[0].text = "a"
-print(try await replica.apply(patches.messages[0]))  // Prints: ["rows"]
-print(try await replica.apply(patches.messages[1]))  // Prints: ["rows[7].text"]
+print(try await copy.apply(patches.messages[0]))  // Prints: ["rows"]
+print(try await copy.apply(patches.messages[1]))  // Prints: ["rows[7].text"]
+
+@MainActor final class Window {
+  let note = Note()
+  private(set) lazy var replica = try! Replica(note, document: "note", as: "window")
+}
+
+actor Server {
+  private let note = Note()
+
+  func merge(_ delta: Replica.Delta) throws -> String {
+    try Replica(note, document: "note", as: "server").merge(delta.data)
+    return note.title
+  }
+}
+
+let window = Window()
+let deltas = Recorder(window.replica)
+window.note.title = "c"
+print(try await Server().merge(deltas.messages[0]))  // Prints: c
