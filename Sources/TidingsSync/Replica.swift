@@ -17,10 +17,13 @@ public final class Replica: Messenger<Replica.Delta> {
     public var data: Data { envelope.data(of: parts) }
 
     private(set) var parts: [[UInt8]]
-    let envelope: Envelope
+    private(set) var envelope: Envelope
 
-    /// Adds the edits of `later`, which must be of the same document.
-    public mutating func merge(_ later: Delta) { parts += later.parts }
+    /// Adds the edits of `later`. If that is of another document, the result is of none, and replicas refuse it.
+    public mutating func merge(_ later: Delta) {
+      parts += later.parts
+      if envelope != later.envelope { envelope = .mixed }
+    }
   }
 
   private(set) var synchronizer: Synchronizer!
@@ -37,7 +40,7 @@ public final class Replica: Messenger<Replica.Delta> {
   /// - Throws: A ``ReplicaError`` if the model can't be saved, could change unheard, or has an object in two places.
   public init(
     _ model: some VarContainer, document: String, as author: String,
-    name: @escaping (AnyAuthor) -> String? = { _ in nil }, now: @escaping () -> Date = Date.init
+    name: @escaping (AnyAuthor) -> String? = { _ in nil }, now: @escaping () -> Date = { Date() }
   ) throws {
     super.init()
     do {

@@ -148,9 +148,7 @@ final class Synchronizer: LogReader {
     if !moved.isEmpty || !document.unshown.isEmpty {
       try? work(isolation: nil) { show(isolation: nil) }
     }
-    if exchange(&document.conflictsMayDiffer, with: false) {
-      conflictRevision <- conflictRevision.storedValue &+ 1
-    }
+    publishConflicts()
     if let fault = recorder.fault.take() {
       Diagnostics.report(.unsavable, "a replica leaves out an edit until it can be saved. \(fault)")
     }
@@ -159,6 +157,12 @@ final class Synchronizer: LogReader {
         .unsavable,
         "a replica has merged something that this version of the app can't show. It is kept, and passed on. \(fault)"
       )
+    }
+  }
+
+  private func publishConflicts() {
+    if exchange(&document.conflictsMayDiffer, with: false) {
+      conflictRevision <- conflictRevision.storedValue &+ 1
     }
   }
 
@@ -174,10 +178,7 @@ final class Synchronizer: LogReader {
       isBusy = true
       defer {
         isBusy = false
-        if document.conflictsMayDiffer {
-          document.conflictsMayDiffer = false
-          conflictRevision <- conflictRevision.storedValue &+ 1
-        }
+        publishConflicts()
         finishAtEndOfAction()
       }
       try withoutTracking(body)

@@ -48,6 +48,27 @@ struct BadDataTests {
     #expect(refusal(of: Fuzzer.sealed(newer), by: bob)?.description.contains("format 2") == true)
   }
 
+  @Test func deltasOfTwoDocumentsMergeIntoOneThatIsRefused() throws {
+    let ((ann, bob), board) = (try pair(), Board())
+    let other = try Replica(board, document: "another", as: "cy")
+    let deltas = Recorder(other)
+    for board in [board, ann.model] { board.name <- "Sea" }
+    var both = ann.deltas.messages[0]
+    both.merge(deltas.messages[0])
+    #expect(refusal(of: both.data, by: bob)?.kind == .otherDocument)
+  }
+
+  @Test func mergeFromInsideAMergeIsRefused() throws {
+    let ((ann, bob), watcher) = (try pair(), Person())
+    var kinds: [ReplicaError.Kind?] = []
+    watcher.observe(bob.model.name.willChange) { _ in
+      kinds.append(#expect(throws: ReplicaError.self) { try bob.pull(from: ann) }?.kind)
+    }
+    ann.model.name <- "Sea"
+    try bob.pull(from: ann)
+    #expect(kinds == [.busy] && bob.json == ann.json)
+  }
+
   @Test func documentNamesThatSwiftTakesForEqualAreOne() throws {
     let (one, other) = (Board(Card(id: 1)), Board())
     try Replica(other, document: "e\u{301}", as: "bob").merge(

@@ -88,6 +88,21 @@ struct DeliveryTests {
     #expect(ann[4].title.value == "four" && ann.deltas.messages.count == 1)
   }
 
+  @Test func deltaThatARunawayDropsGoesWithTheNext() throws {
+    let ((ann, bob), wire) = (try pair(), Person())
+    for (device, other) in [(ann, bob), (bob, ann)] {
+      wire.observe(device.replica) { try! other.replica.merge($0.data) }
+      wire.observe(device[1].due).from(device.replica.collaborator(other === ann ? "ann" : "bob"))
+        .new {
+          device[1].due <- $0! + 1
+        }
+    }
+    #expect(diagnostics { Transaction.withBudget(200) { ann[1].due <- 0 } } == [.runaway])
+    for device in [ann, bob] { wire.stopObserving(device[1].due) }
+    for device in [ann, bob] { device.look.votes <- device.look.votes.value + 1 }
+    #expect(ann.json == bob.json && !ann.replica.isWaiting && !bob.replica.isWaiting)
+  }
+
   // MARK: Authors
 
   @Test func eachVarOfACatchUpHasItsOwnAuthor() throws {

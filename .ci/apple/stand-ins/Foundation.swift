@@ -15,8 +15,12 @@ public struct Data: RandomAccessCollection, RangeReplaceableCollection, Hashable
   public init(contentsOf url: URL) throws {}
   public var startIndex: Int { 0 }
   public var endIndex: Int { 0 }
-  public subscript(index: Int) -> UInt8 { 0 }
+  public subscript(index: Int) -> UInt8 {
+    get { 0 }
+    set {}
+  }
   public subscript(bounds: Range<Int>) -> Data { self }
+  public func range(of other: Data) -> Range<Int>? { nil }
   public func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows
     -> Result
   { fatalError() }
@@ -30,8 +34,13 @@ public protocol LocalizedError: Error {
 public struct Date: Hashable, Codable, Sendable {
   public let timeIntervalSince1970: Double
   public let timeIntervalSinceReferenceDate: Double
+  public init() { fatalError() }
   public init(timeIntervalSince1970: Double) { fatalError() }
   public init(timeIntervalSinceReferenceDate: Double) { fatalError() }
+}
+
+public struct UUID: Hashable, Codable, Sendable {
+  public init() {}
 }
 
 public struct Decimal: Codable, Sendable, CustomStringConvertible {
@@ -128,6 +137,7 @@ extension String {
 
   public init?(data: Data, encoding: Encoding) { nil }
   public init(contentsOfFile path: String, encoding: Encoding) throws { self = "" }
+  public var precomposedStringWithCanonicalMapping: String { self }
   public func data(using encoding: Encoding) -> Data? { nil }
   public func replacingOccurrences(of target: String, with replacement: String) -> String { self }
 }

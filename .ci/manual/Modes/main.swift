@@ -1,8 +1,8 @@
 // Built in the Swift 5 language mode, and again with the main actor as the default isolation.
 
 import Foundation
-import TidingsJSON
 import TidingsMacros
+import TidingsSync
 
 @Trackable final class Note: VarContainer {
   var title = "a"
@@ -72,6 +72,16 @@ final class Basket: VarContainer {
 }
 
 try sync(on: Screen())
+
+@MainActor func merge() throws {
+  let baskets = [Basket(), Basket()]
+  let replicas = try baskets.map { try Replica($0, document: "basket", as: "someone") }
+  for (id, basket) in baskets.enumerated() { basket.items.append(Item(id: id)) }
+  try replicas[0].merge(replicas[1].data())
+  print(baskets[0].items.count)  // Prints: 2
+}
+
+try merge()
 
 actor Archive {
   var lines: [String] = []

@@ -1,10 +1,13 @@
 import Foundation
 
 /// What is around the parts of a delta or a saved state: a mark, the format, the document, and a checksum.
-struct Envelope: Sendable {
+struct Envelope: Equatable, Sendable {
   static var format: UInt8 { 1 }
   private static let mark: [UInt8] = [0xF5, 0x54]
   private static var headSize: Int { 7 }
+
+  /// For parts of several documents.
+  static let mixed = Envelope(document: "\0")
 
   private let document: UInt64
 

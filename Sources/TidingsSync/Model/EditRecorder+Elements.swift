@@ -1,103 +1,5 @@
 /// Records where containers come, go and move.
 extension EditRecorder {
-  /// What an object would be in a list.
-  private struct Description {
-    let object: any VarContainer
-    let id: JSON
-    let identity: UInt64
-    let kind: String?
-    let layout: Layout
-  }
-
-  private func describe(_ object: any VarContainer, in list: ElementListState, at path: ModelPath)
-    throws -> Description
-  {
-    let (field, layout) = (list.binding.field!.field, try binder.layout(of: object, at: path))
-    if field.role == .child, let owner = list.owner.binding.object {
-      try Slot(field, of: owner, at: ModelPath()).checkClass(ofChild: object)
-    }
-    // A nested container can't be exchanged, so its id says nothing.
-    let id =
-      field.role == .nested
-      ? nil : try layout.schema.identified?.saveID(of: object, binder.coder, at: path)
-    if field.role == .elements && id?.isNull != false { throw path.error("The id is missing.") }
-    let kind = try field.kind(of: object, at: path)
-    return Description(
-      object: object, id: id ?? .null, identity: (id ?? .null).identity, kind: kind, layout: layout)
-  }
-
-  /// Makes the state of a new element. Its members are taken later.
-  private func make(
-    _ new: Description, in list: ElementListState, by birth: Birth, at path: ModelPath, time: Int
-  ) -> ContainerState {
-    let home = list.name
-    let first = home.name(id: new.identity, kind: new.kind)
-    var (name, generation) = (first, generations[first] ?? 0)
-    while document.hasContainer(name) {
-      generation += 1
-      name = home.name(id: new.identity, kind: new.kind, generation: generation)
-    }
-    if generation > 1 { generations[first] = generation }
-    let state = document.container(name)
-    state.define(
-      .init(stamp: birth.stamp, id: new.id, kind: new.kind, home: name == first ? home : nil))
-    binder.bind(state, to: new.object, new.layout)
-    newborn.append((new.object, state, birth, path, time))
-    return state
-  }
-
-  private func repeated(_ id: JSON, at path: ModelPath) -> VarContainerError {
-    path.error(
-      "The id \(String(decoding: id.text(), as: UTF8.self).shortened) is in this list more than once."
-    )
-  }
-
-  private func doubled(at path: ModelPath) -> VarContainerError {
-    path.error(
-      "This object is in two places of the model. A replica needs each in one: refer to it by its id."
-    )
-  }
-
-  private func refuse(in list: ElementListState, _ error: any Error) {
-    // An element that comes back gives up what has gone elsewhere since it left.
-    guard list.binding.returnRead != read.number else {
-      list.needsWholeValue = true
-      return document.noteUnshown(list)
-    }
-    let isInModel = list.owner.binding.object.map { index?.contains($0) ?? true } == true
-    if isInModel && !exchange(&list.hasRefused, with: true) { note(error) }
-    if !exchange(&list.binding.isDetached, with: true) { refusing.append(list) }
-  }
-
-  /// Gives a list its first elements. Those that are in the document already come by moves.
-  func seed(
-    _ list: ElementListState, with objects: [any VarContainer], by birth: Birth, wasSet: Bool,
-    at path: ModelPath, time: Int
-  ) {
-    var (elements, identities) = ([ContainerState](), Set<UInt64>(minimumCapacity: objects.count))
-    for (offset, object) in objects.enumerated() {
-      let path = list.shape == .elements ? path[offset] : path
-      do {
-        guard binder.state(of: object) == nil else {
-          if index == nil { throw doubled(at: path) }
-          (list.binding.isDetached, list.binding.wholeRead) = (true, 0)
-          stale.append(list)
-          continue
-        }
-        let new = try describe(object, in: list, at: path)
-        guard identities.insert(new.identity).inserted else { throw repeated(new.id, at: path) }
-        elements.append(make(new, in: list, by: birth, at: path, time: time))
-      } catch {
-        refuse(in: list, error)
-      }
-    }
-    for element in elements {
-      (element.binding.list, element.binding.position) = (list, Seat.first.position)
-    }
-    list.seed(elements, wasSet: wasSet, by: birth)
-  }
-
-  // MARK: Edits
 
   /// All elements leave before any comes, so one that changes lists is seen to move.
   func rearrange(_ edits: [(list: ElementListState, edit: ListEdit<Any>)]) {
@@ -119,7 +21,7 @@ extension EditRecorder {
     compareStale()
   }
 
-  private func depart(_ splice: Splice, from list: ElementListState) -> [ContainerState] {
+  func depart(_ splice: Splice, from list: ElementListState) -> [ContainerState] {
     list.prepareOrder()
     let pieces = splice.departures.map { list.order!.tree.node(at: $0).node }
     return zip(pieces, splice.successors).map { piece, successor in
@@ -141,7 +43,7 @@ extension EditRecorder {
     departed.append(element)
   }
 
-  private func arrive(
+  func arrive(
     _ splice: Splice, _ objects: [any VarContainer], in list: ElementListState,
     after leaving: [ContainerState]
   ) {
@@ -177,9 +79,8 @@ extension EditRecorder {
           ?? make(new!, in: list, by: Birth(stamp: stamp, isStart: false), at: path, time: read.end)
 
         list.order!.show(list.seat(element, at: anchor, stamp.dot), true)
-        (element.binding.list, element.binding.position, element.binding.hasLeft) = (
-          list, stamp.dot, false
-        )
+        (element.binding.list, element.binding.position) = (list, stamp.dot)
+        element.binding.hasLeft = false
         if element.isRemoved { document.restore(element, in: change()) }
         if known != nil && !isOwn { noteReturn(of: element) }
       } catch {
@@ -227,50 +128,6 @@ extension EditRecorder {
       && rival.places.first?.list === list
     {
       document.mark(rival, as: .removed, in: change())
-    }
-  }
-
-  /// Records the fewest edits that leave `list` with these objects.
-  func compare(_ list: ElementListState, with objects: [any VarContainer]) {
-    let shown = list.shownElements
-    lazy var path = binder.modelPath(to: list)
-    lazy var present = Set(objects.map(ObjectIdentifier.init))
-    lazy var byIdentity = Dictionary(shown.map { ($0.identity, $0) }) { first, _ in first }
-    for object in objects where binder.state(of: object) == nil {
-      guard let new = try? describe(object, in: list, at: path),
-        let element = byIdentity[new.identity],
-        let old = element.binding.object, !present.contains(ObjectIdentifier(old)),
-        element.binding.layout === new.layout,
-        type(of: old) == type(of: object), index?.contains(old) != true
-      else { continue }
-      replace(old, by: object, in: element)
-    }
-    let numbers = objects.enumerated().map { binder.state(of: $1)?.number ?? -1 - $0 }
-    let splice = ListEdit(from: shown.map(\.number), to: numbers, by: Comparer()).splice
-    if !splice.departures.isEmpty || !splice.arrivals.isEmpty {
-      arrive(
-        splice, splice.arrivals.map { objects[$0.offset] }, in: list,
-        after: depart(splice, from: list))
-    }
-    if !list.binding.isDetached { list.hasRefused = false }
-  }
-
-  private func replace(
-    _ old: any VarContainer, by new: any VarContainer, in element: ContainerState
-  ) {
-    let layout = element.binding.layout!
-    let bindings = layout.fields.map { field in
-      let member = element.members.first { $0.binding.field === field && $0.shape == field.shape }
-      if let member {
-        detach(member, from: field.field.role == .nested ? nil : field.field.source(in: old))
-      }
-      return (field, member?.binding.baseline)
-    }
-    binder.bind(element, to: new, layout)
-    for (field, baseline) in bindings {
-      let member = element.member(field.key, field.shape)
-      member.binding = MemberBinding(field: field, isDetached: true, baseline: baseline)
-      stale.append(member)
     }
   }
 

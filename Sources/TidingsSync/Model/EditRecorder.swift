@@ -9,19 +9,20 @@ final class EditRecorder {
   /// The first reason why something has been left out.
   var fault: (any Error)?
 
-  /// The elements that have left their lists since the last `finishChange`.
+  /// The elements that have left their lists since the last `finish`.
   var departed: [ContainerState] = []
   /// The lists that have an element which was refused.
   var refusing: [ElementListState] = []
-  /// The members whose edits are to be found by comparing values, and the containers whose values are still to take.
+  /// The members whose edits are to be found by comparing values.
   var stale: [MemberState] = []
+  /// The containers whose values are still to be taken, as they were at a time of the action.
   var newborn:
     [(object: any VarContainer, state: ContainerState, birth: Birth, path: ModelPath, time: Int)] =
       []
   /// The next generation of the names that have had several.
   var generations: [UInt64: UInt64] = [:]
 
-  /// The records that are being read.
+  /// The records that are being read: how many reads there have been, and the times before and after these.
   private(set) var read = (number: 0, start: 0, end: 0, replay: Replay?.none)
 
   init(for binder: Binder) { self.binder = binder }
@@ -125,47 +126,10 @@ final class EditRecorder {
     return member
   }
 
-  func detach(_ member: MemberState, from source: (any MemberSource)?) {
-    guard !exchange(&member.binding.isDetached, with: true), let source,
-      !member.shape.holdsContainers
-    else { return }
-    member.binding.baseline = value(of: source, at: read.start)
-  }
-
-  /// Records the difference between what the stale members hold, and what they held when they were last recorded.
-  func compareStale() {
-    while let member = stale.popLast() {
-      guard member.binding.isDetached, member.binding.wholeRead != read.number,
-        let field = member.binding.field,
-        let object = member.owner.binding.object
-      else { continue }
-      (member.binding.isDetached, member.binding.wholeRead) = (false, read.number)
-      // What merges have brought in the meantime is shown when the action ends.
-      if member.unshownSince != nil { document.unshown.append(member) }
-      if member.shape.holdsContainers {
-        compare(knownObject(member), with: containers(of: field, in: object, at: read.end))
-        continue
-      }
-      let source = field.field.source(in: object)
-      let new = value(of: source, at: read.end)
-      guard let old = member.binding.baseline.take() else {
-        let birth = Birth(stamp: change().next(), isStart: false)
-        seed(
-          member, of: object, by: birth, wasSet: true, at: binder.modelPath(to: member),
-          time: read.end)
-        continue
-      }
-      apply(
-        Edit(from: old, to: new, of: source, field.field), to: member, values: (old, new),
-        isQuiet: true)
-      if member.binding.isDetached { member.binding.baseline = old }
-    }
-  }
-
   // MARK: Values
 
   /// A quiet edit counts only if it changes what is saved.
-  private func apply(
+  func apply(
     _ edit: Edit, to member: MemberState, values: (old: Any, new: Any)?, isQuiet: Bool
   ) {
     let field = member.binding.field!
@@ -209,56 +173,5 @@ final class EditRecorder {
       note(error)
       detach(member, from: member.owner.binding.object.map(field.field.source))
     }
-  }
-
-  // MARK: First values
-
-  func takeNewborn() {
-    var next = 0
-    while next < newborn.count {
-      let (object, state, birth, path, time) = newborn[next]
-      next += 1
-      for field in state.binding.layout!.fields {
-        let member = state.member(field.key, field.shape)
-        member.binding = MemberBinding(field: field, wholeRead: time == read.end ? read.number : 0)
-        let wasSet = field.field.role != .nested && field.field.source(in: object).wasSet
-        seed(
-          member, of: object, by: birth, wasSet: wasSet,
-          at: (try? path.entering(object)[field.field.name]) ?? path, time: time)
-      }
-      document.noteChange(in: state)
-    }
-    newborn = []
-  }
-
-  private func seed(
-    _ member: MemberState, of object: any VarContainer, by birth: Birth, wasSet: Bool,
-    at path: @autoclosure () -> ModelPath, time: Int
-  ) {
-    let field = member.binding.field!
-    document.noteChange(in: member.owner)
-    guard !member.shape.holdsContainers else {
-      return seed(
-        knownObject(member), with: containers(of: field, in: object, at: time), by: birth,
-        wasSet: wasSet, at: path(), time: time)
-    }
-    do {
-      let json = try field.codec.json(
-        of: value(of: field.field.source(in: object), at: time), at: path())
-      member.seed(json, wasSet: wasSet, by: birth)
-    } catch {
-      note(error)
-      member.binding.isDetached = true
-    }
-  }
-
-  func containers(of field: FieldLayout, in object: any VarContainer, at time: Int)
-    -> [any VarContainer]
-  {
-    guard field.field.role != .nested, read.replay?.hasRecords(after: time) == true else {
-      return field.field.containers(in: object)
-    }
-    let value = value(of: field.field.source(in: object), at: time)
-    return value as? [any VarContainer] ?? (value as? any VarContainer).map { [$0] } ?? []
   }
 }

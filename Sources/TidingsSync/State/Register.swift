@@ -73,6 +73,10 @@ struct Register {
     }
   }
 
+  func forEachEdit(_ visit: (Dot) -> Void) {
+    for entry in entries where entry.kind == .edit { visit(entry.stamp.dot) }
+  }
+
   // MARK: Changing
 
   mutating func write(_ value: JSON?, in change: Change) {
