@@ -74,6 +74,10 @@ final class Simulation {
       }
     }
     if isAudited { audit.follow(launch) }
+    guard !isAudited, let board = launch.board else { return launch }
+    launch.watcher.observe(board.cards) { [unowned board] _ in
+      board.cards.value.first?.due <- board.cards.count
+    }
     return launch
   }
 
@@ -123,7 +127,35 @@ final class Simulation {
     case 2:
       editor.board.allCards.randomElement(using: &random)?.title.set(
         "t\(random.below(1000))", as: author)
+    case 3...5 where !isAudited: editFreely(launch, editor, as: author)
     default: editor.act()
+    }
+  }
+
+  /// Edits that the audit couldn't follow: ids that devices share, restores, and merges in the middle of a batch.
+  private func editFreely(_ launch: Launch, _ editor: RandomEditor, as author: AnyAuthor?) {
+    let (board, id) = (editor.board, 20 + random.below(3))
+    let list = board.lists[
+      random.below(2) == 0
+        ? random.below(2) * (board.lists.count - 1) : random.below(board.lists.count)]
+    switch random.below(7) {
+    case 0...2:
+      guard !list.value.contains(where: { $0.id == id }) else { return }
+      list.insert(Card(id, "t\(random.below(3))"), at: random.below(list.count + 1), as: author)
+    case 3, 4:
+      guard let card = board.allCards.filter({ $0.id == id }).randomElement(using: &random) else {
+        return
+      }
+      try? ModelTree(board).move(card, to: list, at: 0, as: author)
+    case 5:
+      guard let other = launches.randomElement(using: &random)?.board else { return }
+      try! board.restore(fromJSON: other.jsonData(), as: author)
+    default:
+      withBatch(as: author) {
+        editor.act()
+        try! pull(launch, from: launches.randomElement(using: &random)!)
+        editor.act()
+      }
     }
   }
 
@@ -157,6 +189,9 @@ final class Simulation {
 
   private func finish() throws {
     let first = launches[0]
+    for launch in launches {
+      if let board = launch.board { launch.watcher.stopObserving(board.cards) }
+    }
     for backup in backups { try first.replica.merge(backup) }
     for launch in launches.dropFirst() { try pull(first, from: launch) }
     for launch in launches.dropFirst() { try pull(launch, from: first) }
