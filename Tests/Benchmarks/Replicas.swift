@@ -1,4 +1,5 @@
 import Foundation
+import HeapProbe
 import TidingsSync
 
 private final class SyncCard: IdentifiedContainer {
@@ -147,6 +148,9 @@ func benchmarkReplicas() async {
   for size in [10_000, 100_000] {
     let site = Site(1, cards: size)
     let (data, json) = (site.replica.data(), try! site.board.jsonData())
+    let before = heap_bytes_in_use()
+    let opened = Site(2, opening: data)
+    let heap = Int(heap_bytes_in_use() - before) / opened.board.cards.count
     // Releasing is not measured.
     var kept: [Any] = []
     let work: [Work] = [
@@ -159,6 +163,7 @@ func benchmarkReplicas() async {
     row("\(size) cards", "Tidings", "decoding JSON", "ratio")
     row("open", milliseconds(times[1]), milliseconds(times[0]), ratio(times[1], to: times[0]))
     row("data()", milliseconds(times[2]), milliseconds(times[0]), ratio(times[2], to: times[0]))
+    row("heap for each card, with the card", "\(heap) B", "", "")
     print()
   }
 }

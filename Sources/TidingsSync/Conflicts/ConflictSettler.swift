@@ -26,9 +26,7 @@ struct ConflictSettler {
         element, as: .noted, about: { document.sites[$0.site].profile.name == name }, in: change)
     case .move(let place, let element): element.settle(place, as: .dismissed, in: change)
     case .homeless(let element): document.mark(element, as: .removed, in: change)
-    case .erased(let element):
-      document.mark(element, as: .noted, in: change)
-      synchronizer.presenter.rescued[element.number] = nil
+    case .erased(let element): document.mark(element, as: .noted, in: change)
     }
   }
 

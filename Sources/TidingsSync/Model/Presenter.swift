@@ -27,6 +27,9 @@ final class Presenter {
   func present(_ moved: [ContainerState], credit: Credit) {
     var (steps, lists) = (Steps(), [ElementListState]())
     for element in moved where element.binding.layout != nil {
+      if !rescued.isEmpty && element.presence.contains(where: { $0.kind == .noted }) {
+        rescued[element.number] = nil
+      }
       // What was done to an element outside the model is dropped when someone else brings it back.
       for member in element.members
       where member.binding.isDetached && !binder.isInside(element) && element.isInModel {
