@@ -1,7 +1,7 @@
 /// Writes containers, and the values of their members.
 extension Coder {
   /// `holder` is the field that has the container.
-  package func save(_ container: any VarContainer, in holder: Field?, at path: ModelPath) throws
+  func save(_ container: any VarContainer, in holder: Field?, at path: ModelPath) throws
     -> JSON
   {
     let (schema, path) = try schemas.enter(container, at: path)

@@ -13,11 +13,11 @@ package enum JSON: Sendable {
   /// An array, an object, or a string that is not valid Unicode, in a text whose syntax has been checked.
   case unparsed(JSONText, at: Int)
 
-  package init(_ number: Int) { self = .number(String(number)) }
+  init(_ number: Int) { self = .number(String(number)) }
 
   package var isNull: Bool { if case .null = self { true } else { false } }
   package var isObject: Bool { if case .object = self { true } else { opens(with: "{") } }
-  package var isArray: Bool { if case .array = self { true } else { opens(with: "[") } }
+  var isArray: Bool { if case .array = self { true } else { opens(with: "[") } }
   package var string: String? { if case .string(let text) = self { text } else { nil } }
   package var integer: Int? { if case .number(let text) = self { Int(text) } else { nil } }
 
@@ -93,7 +93,7 @@ package enum JSON: Sendable {
   }
 
   /// Equality as RFC 6902 has it: numbers by value, strings by code point, members in any order.
-  package func isEqual(to other: JSON) -> Bool {
+  func isEqual(to other: JSON) -> Bool {
     switch (self, other) {
     case (.null, .null): return true
     case (.bool(let one), .bool(let other)): return one == other

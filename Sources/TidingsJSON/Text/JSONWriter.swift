@@ -16,7 +16,7 @@ extension JSON {
   }
 
   /// Whether the two have the same text. Unlike equal values, such have the same bytes when saved.
-  package func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }
+  func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }
 
   var excerpt: String { String(decoding: text().prefix(400), as: UTF8.self).shortened }
 }

@@ -187,8 +187,7 @@ package final class ModelIndex {
 
   /// A way from the root to `member`, or nil if it is not in the model. `parents` may stand in for the
   /// real ones, to ask what would be.
-  package func route(to member: Member, parents: (ModelNode) -> [Member] = { $0.parents }) -> [Hop]?
-  {
+  func route(to member: Member, parents: (ModelNode) -> [Member] = { $0.parents }) -> [Hop]? {
     (searchCount, wasTooDeep) = (searchCount + 1, false)
     var route: [Hop] = []
     func search(_ member: Member, depth: Int) -> Bool {

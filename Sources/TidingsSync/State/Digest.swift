@@ -52,7 +52,7 @@ extension JSON {
 }
 
 extension JSON? {
-  /// Whether both are missing, or are saved as the same bytes.
+  /// Whether both are missing, or are saved as the same bytes. It parses nothing, so a small stack gives the same answer.
   func isSpelt(like other: JSON?) -> Bool {
     switch (self, other) {
     case (nil, nil): true
