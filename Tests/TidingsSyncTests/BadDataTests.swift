@@ -92,8 +92,11 @@ struct BadDataTests {
       var (merged, refused) = (0, 0)
       for seed in 0..<randomProgramCount(or: 12) {
         do {
-          var fuzzer = try Fuzzer(seed: seed)
-          _ = try diagnostics { try fuzzer.run(40) }
+          let fuzzer = try withSeededIdentities(seed) {
+            var fuzzer = try Fuzzer(seed: seed)
+            _ = try diagnostics { try fuzzer.run(40) }
+            return fuzzer
+          }
           (merged, refused) = (merged + fuzzer.merged, refused + fuzzer.refused)
         } catch { return (merged, refused, "Seed \(seed): \(error)") }
       }

@@ -39,7 +39,11 @@ final class Simulation {
   private let audit = Audit()
   private let hasOldVersion: Bool
 
-  init(seed: Int) throws {
+  static func run(seed: Int) throws {
+    try withSeededIdentities(seed) { try Simulation(seed: seed).run() }
+  }
+
+  private init(seed: Int) throws {
     random = SeededRandom(seed: seed)
     (isAudited, hasOldVersion) = (random.below(3) > 0, random.below(3) == 0)
     let count = 3 + random.below(3)
@@ -52,9 +56,10 @@ final class Simulation {
 
   private func launch(_ device: Int, isSeeded: Bool) throws -> Launch {
     launchCount += 1
-    let board = Board()
+    // Some lists of seeds were set, and some never were.
+    let board = isSeeded ? Board(Card(1, "seed"), Card(2 + random.below(2), "seed")) : Board()
     if isSeeded {
-      board.cards <- (1...2 + random.below(3)).map { Card($0, "seed") }
+      if random.below(2) == 0 { board.cards <- (1...2 + random.below(3)).map { Card($0, "seed") } }
       board.cards[0].subtasks <- [Card(9, "seed")]
       board.cards[1].tags <- ["x", "y", "z"].dropLast(isAudited ? 0 : random.below(2))
       board.look.notes <- ["Pack the bag", "Pack"][isAudited ? 0 : random.below(2)]
@@ -81,7 +86,7 @@ final class Simulation {
     return launch
   }
 
-  func run() throws {
+  private func run() throws {
     // Devices on different sides of a partition don't hear each other.
     var isCutOff = skews.map { _ in false }
     for _ in 0..<20 + random.below(80) {
@@ -98,7 +103,14 @@ final class Simulation {
       case 14, 15:
         if isCutOff[device] == isCutOff[other] { try pull(launches[device], from: launches[other]) }
       case 16: isCutOff[device].toggle()
-      case 17: backups.append(launches[device].replica.data())
+      case 17:
+        backups.append(launches[device].replica.data())
+        guard let board = launches[device].board else { continue }
+        let copy = try Device("copy", Board(), time: 2e9)
+        try copy.replica.merge(backups.last!)
+        if try copy.json != board.json {
+          throw Failure(description: "A model differs from its own data.")
+        }
       case 18:
         // A restart from its own file, from a copy of another's, or from a backup.
         backups.append(launches[device].replica.data())

@@ -84,6 +84,17 @@ struct StartTests {
     )
   }
 
+  @Test(arguments: 0..<8) func defaultsOfTheSameAgeKeepTheirOrderOnceTheyAreShared(seed: Int) throws
+  {
+    try withSeededIdentities(seed) {
+      let (ann, bob) = (
+        try Device("ann", Board(Card(id: 1))), try Device("bob", Board(Card(id: 2)))
+      )
+      try bob.pull(from: ann)
+      try sync(ann, bob)
+    }
+  }
+
   @Test func startTravelsInTheFirstDeltaOnly() throws {
     let (ann, bob) = (try Device("ann", seeded(Array(1...50))), try Device("bob", Board()))
     for title in ["Sea", "Hills"] { ann[1].title <- title }

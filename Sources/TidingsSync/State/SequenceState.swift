@@ -14,8 +14,10 @@ class SequenceState: MemberState {
       let (one, other) = (bases[$0], bases[$1])
       if (one.use == .dismissed) != (other.use == .dismissed) { return other.use == .dismissed }
       if one.wasSet != other.wasSet { return one.wasSet }
-      // The private start gives way in a tie of initial values, and is withdrawn before anyone hears of it.
-      if !one.wasSet && one.stamp.time == other.stamp.time, let own = sites.privateStart,
+      // The private start gives way in a tie of initial values, and is withdrawn before anyone hears of it. Its
+      // containers are not, so they must rank as they will on every replica.
+      if !shape.holdsContainers && !one.wasSet && one.stamp.time == other.stamp.time,
+        let own = sites.privateStart,
         (one.stamp.dot.site == own) != (other.stamp.dot.site == own)
       {
         return other.stamp.dot.site == own

@@ -88,7 +88,8 @@ final class Sites {
   }
 
   func addOwn(_ profile: Profile) -> Int {
-    let site = add(.random(in: 0..<1 << (8 * UInt64(Self.idSize))))
+    let id = Replica.makeIdentity?() ?? .random(in: 0...UInt64.max)
+    let site = add(id >> (64 - 8 * Self.idSize))
     all[site].profile = profile
     return site
   }
