@@ -26,9 +26,6 @@ public final class Replica: Messenger<Replica.Delta> {
     }
   }
 
-  /// Stands in for chance, so that a seeded test runs the same way each time.
-  @TaskLocal package static var makeIdentity: (@Sendable () -> UInt64)?
-
   private(set) var synchronizer: Synchronizer!
   private var conflictList: LiveList<Conflict>?
 

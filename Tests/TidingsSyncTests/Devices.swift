@@ -38,7 +38,8 @@ final class Device<Model: VarContainer> {
 /// Has the replicas that `body` makes take their identities from a seed.
 func withSeededIdentities<Result>(_ seed: Int, _ body: () throws -> Result) rethrows -> Result {
   let random = Shared(SeededRandom(seed: ~seed & .max))
-  return try Replica.$makeIdentity.withValue({ random.update { $0.next() } }, operation: body)
+  return try IdentitySource.$current.withValue(
+    IdentitySource { random.update { $0.next() } }, operation: body)
 }
 
 /// Both say what they have before either hears of the other.

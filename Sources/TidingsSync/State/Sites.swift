@@ -43,6 +43,15 @@ struct Vector {
   mutating func add(_ dot: Dot) { if !covers(dot) { counts.set(dot.counter, for: dot.site) } }
 }
 
+/// Stands in for chance in the ids of sites, so that a seeded test runs the same way each time.
+package final class IdentitySource: Sendable {
+  @TaskLocal package static var current: IdentitySource?
+
+  fileprivate let next: @Sendable () -> UInt64
+
+  package init(_ next: @escaping @Sendable () -> UInt64) { self.next = next }
+}
+
 /// All who have edited a document, and how many of their edits this replica has.
 ///
 /// A site is one author on one replica, or one replica's start. A replica that has an edit has all that its site
@@ -88,7 +97,7 @@ final class Sites {
   }
 
   func addOwn(_ profile: Profile) -> Int {
-    let id = Replica.makeIdentity?() ?? .random(in: 0...UInt64.max)
+    let id = IdentitySource.current?.next() ?? .random(in: 0...UInt64.max)
     let site = add(id >> (64 - 8 * Self.idSize))
     all[site].profile = profile
     return site
