@@ -178,10 +178,7 @@ final class ElementListState: SequenceState {
     let others = bases.indices.filter { $0 != own && !bases[$0].isWithdrawn }
     let known = Set(others.flatMap(names))
     let news = names(ofBase: own).filter { !known.contains($0) }.map(document.container)
-    if shape == .child && !others.contains(where: { bases[$0].wasSet }) && bases[own].wasSet {
-      return true
-    }
-    if news.contains(where: admitsBase) { return true }
+    if shape == .child && bases[own].wasSet || news.contains(where: admitsBase) { return true }
     for child in news { document.forget(child) }
     withdrawBase(at: own)
     basesDidChange()

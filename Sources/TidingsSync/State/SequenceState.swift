@@ -52,8 +52,11 @@ class SequenceState: MemberState {
         return bases.count - 1
       }
       let known = bases[index]
+      // The private start's base may be withdrawn, so it must not stand for another's.
+      let isPrivateList = shape == .elements && known.stamp.dot.site == sites.privateStart
       if !base.isWithdrawn,
-        base.wasSet == known.wasSet ? sites.replaces(base.stamp, known.stamp) : base.wasSet
+        base.wasSet == known.wasSet || isPrivateList
+          ? sites.replaces(base.stamp, known.stamp) : base.wasSet
       {
         (bases[index].stamp, bases[index].wasSet) = (base.stamp, base.wasSet)
         if bases.count > 1 { hasChanged = true }
