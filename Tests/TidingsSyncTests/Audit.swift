@@ -42,7 +42,11 @@ final class Audit {
       defer { before = after }
       guard set.reason != .patch else { return }
       let clocks = (lastClock, Self.clock(of: launch))
-      events += after.subtracting(before).map { Event(card: $0, clocks: clocks) }
+      // Another launch's card that comes back here is that launch's edit.
+      let made = after.subtracting(before).filter {
+        launch.board == nil || $0 / 1000 == launch.number
+      }
+      events += made.map { Event(card: $0, clocks: clocks) }
       events += before.subtracting(after).map { Event(card: $0, isRemoval: true, clocks: clocks) }
       // A Var that ends a change set as it began has not been edited.
       var updates: [Int?: Update<String>] = [:]

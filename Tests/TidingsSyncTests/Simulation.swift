@@ -14,9 +14,10 @@ final class Simulation {
     let feed: ChangeFeed
     let editor: RandomEditor?
     let watcher = Person()
+    let number: Int
 
     init(_ model: some VarContainer, seed: Int, number: Int, clock: @escaping () -> Date) throws {
-      (board, oldBoard) = (model as? Board, model as? OldBoard)
+      (board, oldBoard, self.number) = (model as? Board, model as? OldBoard, number)
       replica = try Replica(
         model, document: "trip", as: "device", name: { ($0 as? Person)?.name }, now: clock)
       (history, feed) = (try UndoHistory(model), try ChangeFeed(model))
