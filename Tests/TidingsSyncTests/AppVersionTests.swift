@@ -98,6 +98,19 @@ struct AppVersionTests {
     #expect(items[1].steps.value.map(\.title.value) == ["done", ""])
   }
 
+  @Test func memberThatAnElementLacksCanBeEditedWhileThatIsRemoved() throws {
+    let old = try Device("old", OldBoard())
+    old.model.cards <- [.init(id: 1)]
+    let (ann, bob) = (try Device("ann", Board()), try Device("bob", Board()))
+    try ann.pull(from: old)
+    let card = ann.cards.remove(at: 0)
+    card.reminder <- Reminder()
+    card.tags <- ["a"]
+    ann.cards.append(card)
+    try sync(ann, bob)
+    #expect(bob[1].reminder.value != nil && bob[1].tags.value == ["a"])
+  }
+
   @Test func memberThatBecomesATextACounterOrAListKeepsItsValue() throws {
     let old = try Device("old", First())
     old.model.notes <- "Pack"

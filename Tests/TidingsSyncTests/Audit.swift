@@ -15,6 +15,8 @@ final class Audit {
     var key: String?
     var value = ""
     var isRemoval = false
+    /// A card that comes back brings the title that an undo has given it meanwhile, which no feed has heard.
+    var isReturn = false
     /// Its replica's versions before and after the action.
     let clocks: (before: Clock, after: Clock)
 
@@ -45,6 +47,9 @@ final class Audit {
       // Another launch's card that comes back here is that launch's edit.
       let made = after.subtracting(before).filter {
         launch.board == nil || $0 / 1000 == launch.number
+      }
+      events += after.subtracting(before).map {
+        Event(card: $0, key: "title", isReturn: true, clocks: clocks)
       }
       events += made.map { Event(card: $0, clocks: clocks) }
       events += before.subtracting(after).map { Event(card: $0, isRemoval: true, clocks: clocks) }
@@ -106,7 +111,7 @@ final class Audit {
       tried.insert(next.id)
       if next.kind != .displaced { launch.replica.revive(next) }
     }
-    for (index, event) in events.enumerated() where !event.isRemoval {
+    for (index, event) in events.enumerated() where !event.isRemoval && !event.isReturn {
       let isThere =
         event.key == nil
         ? ids.contains(event.card!)

@@ -24,6 +24,10 @@ extension EditRecorder {
       let source = field.field.source(in: object)
       let new = value(of: source, at: read.end)
       guard let old = member.binding.baseline.take() else {
+        guard member.shape != .value else {
+          apply(.set(old: new, new: new), to: member, values: nil, isQuiet: false)
+          continue
+        }
         let birth = Birth(stamp: change().next(), isStart: false)
         seed(
           member, of: object, by: birth, wasSet: true, at: binder.modelPath(to: member),

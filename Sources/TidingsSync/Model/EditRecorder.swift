@@ -86,7 +86,6 @@ final class EditRecorder {
         return nil
       }
       let isInside = binder.isInside(state)
-      if !isInside && bound?.shape != field.shape { return nil }
       let member = bound?.shape == field.shape ? bound! : begin(field, of: object, in: state)
       if !isInside { detach(member, from: record.target.source) }
       if isInside && member.binding.isDetached { stale.append(member) }
@@ -117,7 +116,9 @@ final class EditRecorder {
     former?.binding = MemberBinding()
     let member = state.member(field.key, field.shape)
     member.binding.field = field
-    guard field.shape != .value else { return member }
+    // Outside the model it gets no value yet, and its whole one when it comes back.
+    member.binding.isDetached = !binder.isInside(state)
+    guard field.shape != .value && !member.binding.isDetached else { return member }
     let birth = Birth(stamp: change().next(), isStart: true)
     seed(
       member, of: object, by: birth, wasSet: former != nil, at: binder.modelPath(to: member),
