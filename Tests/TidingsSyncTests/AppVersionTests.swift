@@ -28,6 +28,18 @@ struct AppVersionTests {
     #expect(bob[1].title.value == "Sea" && bob.look.shapes.value.map(\.id) == [1, 2, 3])
   }
 
+  @Test func conflictInAListThatAVersionLacksIsLeftToTheOthers() throws {
+    let ((ann, bob), old) = (try pair(), try Device("old", OldBoard()))
+    try old.pull(from: ann)
+    let card = old.model.cards[0]
+    for device in [ann, bob] { device[1].title <- "\(device.time)" }
+    ann.move(1, to: ann.model.archive)
+    for device in [ann, bob] { try old.pull(from: device) }
+    #expect(
+      !old.replica.revive(old.conflicts[0]) && old.conflicts.count == 1
+        && card.title.value == "2000.0")
+  }
+
   private final class First: VarContainer {
     final class Item: IdentifiedContainer {
       let id: String

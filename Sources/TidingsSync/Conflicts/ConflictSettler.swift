@@ -81,8 +81,10 @@ struct ConflictSettler {
     return isDone
   }
 
+  /// Nil unless this version of the app has the member in its model.
   private func source(of member: MemberState) -> (any MemberSource)? {
-    guard let object = member.owner.binding.object, let field = member.binding.field?.field,
+    guard synchronizer.binder.isInside(member.owner), let object = member.owner.binding.object,
+      let field = member.binding.field?.field,
       field.role != .nested
     else { return nil }
     return field.source(in: object)
