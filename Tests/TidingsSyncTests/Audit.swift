@@ -15,8 +15,7 @@ final class Audit {
     var key: String?
     var value = ""
     var isRemoval = false
-    /// A card that comes back brings the title that an undo has given it meanwhile, which no feed has heard.
-    var isReturn = false
+    var onlyOverwrites = false
     /// Its replica's versions before and after the action.
     let clocks: (before: Clock, after: Clock)
 
@@ -29,27 +28,31 @@ final class Audit {
 
   private var events: [Event] = []
   private var votes = 0
+  /// The version and the cards of the launch that is editing, before its change set.
   private var lastClock = Clock()
+  private var before: Set<Int> = []
 
   private static func clock(of launch: Simulation.Launch) -> Clock {
     try! JSONDecoder().decode(Clock.self, from: JSONEncoder().encode(launch.replica.version))
   }
 
-  func willEdit(_ launch: Simulation.Launch) { lastClock = Self.clock(of: launch) }
+  func willEdit(_ launch: Simulation.Launch) {
+    (lastClock, before) = (Self.clock(of: launch), Self.ids(of: launch))
+  }
 
   func follow(_ launch: Simulation.Launch) {
-    var before = Self.ids(of: launch)
     launch.watcher.observe(launch.feed) { [unowned self, unowned launch] set in
+      guard set.reason != .patch else { return }
       let after = Self.ids(of: launch)
       defer { before = after }
-      guard set.reason != .patch else { return }
       let clocks = (lastClock, Self.clock(of: launch))
       // Another launch's card that comes back here is that launch's edit.
       let made = after.subtracting(before).filter {
         launch.board == nil || $0 / 1000 == launch.number
       }
+      // A card that comes back brings the title that an undo has given it meanwhile, which no feed has heard.
       events += after.subtracting(before).map {
-        Event(card: $0, key: "title", isReturn: true, clocks: clocks)
+        Event(card: $0, key: "title", onlyOverwrites: true, clocks: clocks)
       }
       events += made.map { Event(card: $0, clocks: clocks) }
       events += before.subtracting(after).map { Event(card: $0, isRemoval: true, clocks: clocks) }
@@ -67,11 +70,12 @@ final class Audit {
         }
       }
       for (id, update) in updates where update.old != update.new {
+        // Nor has one of a card that ends the action outside the model, but it may have overwritten others.
+        let isOutside = id.map { !after.contains($0) } ?? false
         events.append(
-          Event(card: id, key: id == nil ? "name" : "title", value: update.new, clocks: clocks))
-        if let id, !after.contains(id) {
-          events.append(Event(card: id, isRemoval: true, clocks: clocks))
-        }
+          Event(
+            card: id, key: id == nil ? "name" : "title", value: update.new,
+            onlyOverwrites: isOutside, clocks: clocks))
       }
     }
   }
@@ -111,7 +115,7 @@ final class Audit {
       tried.insert(next.id)
       if next.kind != .displaced { launch.replica.revive(next) }
     }
-    for (index, event) in events.enumerated() where !event.isRemoval && !event.isReturn {
+    for (index, event) in events.enumerated() where !event.isRemoval && !event.onlyOverwrites {
       let isThere =
         event.key == nil
         ? ids.contains(event.card!)
