@@ -116,6 +116,16 @@ struct MergeRuleTests {
     #expect(ann.outline == "2 3" && ann.conflictTexts == ["cards[3]: displaced edit by bob"])
   }
 
+  @Test func elementThatFallsBackIntoARemovedOneIsAConflict() throws {
+    let (ann, bob) = try pair { $0.cards[0].subtasks.append(Card(4, "four")) }
+    ann.move(4, to: ann[2].subtasks)
+    ann.remove(1)
+    bob.remove(2)
+    try sync(ann, bob)
+    #expect(ann.outline == "3" && ann.conflictTexts == ["cards[1]: removed edit by ann"])
+    #expect(ann.replica.revive(ann.conflicts[0]) && ann.outline == "1(4) 3")
+  }
+
   @Test func elementThatIsMovedOutOfARemovedOneStays() throws {
     let (ann, bob) = try pair { $0.cards[0].subtasks.append(Card(4, "four")) }
     ann.remove(1)

@@ -117,7 +117,7 @@ struct ConflictFinder {
     let edits = unseenEdits(in: element)
     guard !edits.isEmpty else { return [] }
     let path =
-      (element.place ?? element.places.first).map { binder.path(to: element, in: $0.list) } ?? ""
+      element.list.map { binder.path(to: element, in: $0) } ?? ""
     var names: Set<String> = []
     return edits.compactMap { dot in
       let name = sites[dot.site].profile.name
@@ -136,7 +136,15 @@ struct ConflictFinder {
     document.forEach(in: element) { container in
       guard container === element || !container.isRemoved else { return false }
       container.forEachEdit(note)
-      if container !== element { container.forEachMove(note) }
+      guard container !== element else { return true }
+      container.forEachMove(note)
+      // The removal may have seen an element leave that has since fallen back into it.
+      if let newest = container.places.first, newest.list !== container.list,
+        newest.seat.verdict == .none, newest.seat.turn > 0,
+        !element.presence.contains(where: { $0.kind == .noted && $0.hasSeen(newest.seat.position) })
+      {
+        unseen.add(newest.seat.position)
+      }
       return true
     }
     return unseen.dots.sorted(by: sites.precedes)

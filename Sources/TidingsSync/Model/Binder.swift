@@ -137,10 +137,9 @@ final class Binder {
   }
 
   private func path(to container: ContainerState) -> String {
-    let list = { (element: ContainerState) in (element.place ?? element.places.first)?.list }
-    let chain = sequence(first: container) { list($0)?.owner }.prefix(ModelPath.maximumDepth + 2)
+    let chain = sequence(first: container) { $0.list?.owner }.prefix(ModelPath.maximumDepth + 2)
     return chain.reversed().compactMap { element in
-      list(element).map { name(of: $0) + label(of: element, in: $0) }
+      element.list.map { name(of: $0) + label(of: element, in: $0) }
     }.joined(separator: ".")
   }
 

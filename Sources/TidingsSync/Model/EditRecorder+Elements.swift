@@ -135,11 +135,10 @@ extension EditRecorder {
 
   /// Removes the elements that have left for no other list.
   func finish(_ change: Change) {
-    for element in exchange(&departed, with: [])
-    where exchange(&element.binding.hasLeft, with: false) {
-      document.mark(element, as: .removed, in: change)
+    let removed = exchange(&departed, with: []).filter {
+      exchange(&$0.binding.hasLeft, with: false)
     }
-    guard document.placement.hasRearrangements else { return }
+    guard !removed.isEmpty || document.placement.hasRearrangements else { return }
     // These edits may take away what blocks a move, which must not then happen by itself.
     for element in document.placement.displaced where element.isInModel {
       let turn = element.place!.seat.turn
@@ -150,6 +149,7 @@ extension EditRecorder {
         element.settle(place, as: .blocked, in: change)
       }
     }
+    for element in removed { document.mark(element, as: .removed, in: change) }
   }
 }
 

@@ -86,6 +86,9 @@ final class ContainerState {
     members.compactMap { $0.shape.holdsContainers ? knownObject($0) : nil }
   }
 
+  /// The list of its place or, if it has none, the one that it was last put in.
+  var list: ElementListState? { (place ?? places.first)?.list }
+
   /// Itself and the containers that it is in, as far as a model can be deep.
   var ancestry: some Sequence<ContainerState> {
     sequence(first: self) { $0.place?.list.owner }.prefix(ModelPath.maximumDepth + 2)

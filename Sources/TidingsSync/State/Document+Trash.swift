@@ -8,7 +8,7 @@ extension Document {
       guard seen.insert(container.number).inserted, visit(container) else { continue }
       for list in container.lists {
         list.forEachSeat { inner, _ in
-          if (inner.binding.list ?? inner.place?.list) === list { due.append(inner) }
+          if (inner.binding.list ?? inner.list) === list { due.append(inner) }
         }
       }
     }

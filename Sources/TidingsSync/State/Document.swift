@@ -87,7 +87,7 @@ final class Document {
   private func noteTrouble(in container: ContainerState) {
     var (next, depth) = (Optional(container), 0)
     while let container = next, !container.isRemoved, depth <= ModelPath.maximumDepth {
-      (next, depth) = (container.place?.list.owner, depth + 1)
+      (next, depth) = (container.list?.owner, depth + 1)
     }
     guard let next, next.isRemoved else { return }
     troubled.insert(next.number)
