@@ -132,9 +132,20 @@ struct ConflictFinder {
   /// Of each site, the last edit in or under `element` that neither its removal nor a dismissal has seen.
   private func unseenEdits(in element: ContainerState) -> [Dot] {
     var unseen = Vector()
-    func note(_ dot: Dot) { if element.hasMissed(dot) { unseen.add(dot) } }
+    // Of several removals, only those speak for a container that had it where it is.
+    var witnesses: [Int: [Presence]] = [:]
     document.forEach(in: element) { container in
       guard container === element || !container.isRemoved else { return false }
+      var own = container.list.flatMap { witnesses[$0.owner.number] } ?? element.presence
+      if container !== element, let position = container.place?.seat.position, position.site >= 0,
+        own.contains(where: { $0.kind != .noted && $0.hasSeen(position) })
+      {
+        own.removeAll { $0.kind != .noted && !$0.hasSeen(position) }
+      }
+      witnesses[container.number] = own
+      func note(_ dot: Dot) {
+        if sites.isEdit(dot) && !own.contains(where: { $0.hasSeen(dot) }) { unseen.add(dot) }
+      }
       container.forEachEdit(note)
       guard container !== element else { return true }
       container.forEachMove(note)
