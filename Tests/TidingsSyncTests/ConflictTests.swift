@@ -110,6 +110,22 @@ struct ConflictTests {
     #expect(ann.model.steps.value.map(\.text) == ["fry", "1000"] && ann.conflicts.isEmpty)
   }
 
+  @Test func editThatOnlyAnotherRemovalHadSeenHasItsValue() throws {
+    let (ann, bob) = try pair()
+    let cy = try Device("cy", Board())
+    try cy.pull(from: ann)
+    let card = cy[2]
+    card.title <- "edited"
+    cy[1].title <- "seen"
+    try ann.pull(from: cy)
+    ann.remove(1)
+    bob.move(2, to: bob[1].subtasks)
+    bob.remove(1)
+    for device in [ann, bob] { try cy.pull(from: device) }
+    #expect(cy.outline == "3")
+    #expect(cy.conflicts.compactMap { $0.value(of: card.title) } == ["edited"])
+  }
+
   // MARK: What is kept
 
   @Test(arguments: [false, true]) func overwrittenAndDeletedContentIsNotKept(isInStart: Bool) throws

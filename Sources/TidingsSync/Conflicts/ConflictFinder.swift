@@ -132,22 +132,10 @@ struct ConflictFinder {
   /// Of each site, the last edit in or under `element` that neither its removal nor a dismissal has seen.
   private func unseenEdits(in element: ContainerState) -> [Dot] {
     var unseen = Vector()
-    // Of several removals, only those speak for a container that had it where it is.
-    var witnesses: [Int: [Presence]] = [:]
-    document.forEach(in: element) { container in
-      guard container === element || !container.isRemoved else { return false }
-      var own = container.list.flatMap { witnesses[$0.owner.number] } ?? element.presence
-      if container !== element, let position = container.place?.seat.position, position.site >= 0,
-        own.contains(where: { $0.kind != .noted && $0.hasSeen(position) })
-      {
-        own.removeAll { $0.kind != .noted && !$0.hasSeen(position) }
-      }
-      witnesses[container.number] = own
-      func note(_ dot: Dot) {
-        if sites.isEdit(dot) && !own.contains(where: { $0.hasSeen(dot) }) { unseen.add(dot) }
-      }
+    document.forEach(inRemoved: element) { container, witnesses in
+      func note(_ dot: Dot) { if document.isMissed(dot, by: witnesses) { unseen.add(dot) } }
       container.forEachEdit(note)
-      guard container !== element else { return true }
+      guard container !== element else { return }
       container.forEachMove(note)
       // The removal may have seen an element leave that has since fallen back into it.
       if let newest = container.places.first, newest.list !== container.list,
@@ -156,20 +144,42 @@ struct ConflictFinder {
       {
         unseen.add(newest.seat.position)
       }
-      return true
     }
     return unseen.dots.sorted(by: sites.precedes)
   }
 }
 
-extension ContainerState {
-  fileprivate func hasMissed(_ edit: Dot) -> Bool {
-    document.sites.isEdit(edit) && !presence.contains { $0.hasSeen(edit) }
+extension Document {
+  fileprivate func isMissed(_ edit: Dot, by witnesses: [Presence]) -> Bool {
+    sites.isEdit(edit) && !witnesses.contains { $0.hasSeen(edit) }
   }
+
+  /// Visits a removed element and what went with it, each with the removals and dismissals that speak for its edits. Of
+  /// several removals, only those do that had the container where it is.
+  fileprivate func forEach(
+    inRemoved element: ContainerState, _ visit: (ContainerState, _ witnesses: [Presence]) -> Void
+  ) {
+    var witnesses: [Int: [Presence]] = [:]
+    forEach(in: element) { container in
+      guard container === element || !container.isRemoved else { return false }
+      var own = container.list.flatMap { witnesses[$0.owner.number] } ?? element.presence
+      if container !== element, let position = container.place?.seat.position, position.site >= 0,
+        own.contains(where: { $0.kind != .noted && $0.hasSeen(position) })
+      {
+        own.removeAll { $0.kind != .noted && !$0.hasSeen(position) }
+      }
+      witnesses[container.number] = own
+      visit(container, own)
+      return true
+    }
+  }
+}
+
+extension ContainerState {
 
   /// Whether it may become a conflict by what happens to other containers.
   fileprivate var mayConflictLater: Bool {
-    isErased && places.first.map { hasMissed($0.seat.position) } == true
+    isErased && places.first.map { document.isMissed($0.seat.position, by: presence) } == true
   }
 }
 
@@ -187,16 +197,15 @@ extension Binder {
     -> Any?
   {
     var value: Any?
-    document.forEach(in: element) { container in
-      guard let member = member(showing: source, in: container) else {
-        return container === element || !container.isRemoved
-      }
+    document.forEach(inRemoved: element) { container, witnesses in
+      guard let member = member(showing: source, in: container) else { return }
       var isTheirs = false
       member.forEachEdit {
-        if element.hasMissed($0) && document.sites[$0.site].profile.name == name { isTheirs = true }
+        if document.isMissed($0, by: witnesses) && document.sites[$0.site].profile.name == name {
+          isTheirs = true
+        }
       }
       if isTheirs { value = member.read(member.json) }
-      return false
     }
     return value
   }
