@@ -7,13 +7,8 @@ extension JSON {
     return writer.bytes
   }
 
-  /// A short stand-in for the value's text, by 64-bit FNV-1a. It tells edits apart, but not forgeries.
-  var digest: JSON {
-    .string(
-      String(
-        text().reduce(0xCBF2_9CE4_8422_2325 as UInt64) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 },
-        radix: 16))
-  }
+  /// A short stand-in for the value's text.
+  var digest: JSON { .string(String(FNV(of: text()).value, radix: 16)) }
 
   /// Whether the two have the same text. Unlike equal values, such have the same bytes when saved.
   func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }

@@ -3,10 +3,10 @@ import Foundation
 /// A 64-bit hash that is the same on every device: FNV-1a, and a last mixing step. It names things by their content,
 /// and is no defence against forgery.
 struct Digest {
-  private var state: UInt64 = 0xCBF2_9CE4_8422_2325
+  private var hash = FNV()
 
   var value: UInt64 {
-    let mixed = (state ^ state >> 32) &* 0x9E37_79B9_7F4A_7C15
+    let mixed = (hash.value ^ hash.value >> 32) &* 0x9E37_79B9_7F4A_7C15
     return mixed ^ mixed >> 29
   }
 
@@ -14,9 +14,7 @@ struct Digest {
     withUnsafeBytes(of: number.littleEndian) { add(bytes: $0) }
   }
 
-  mutating func add(bytes: some Sequence<UInt8>) {
-    for byte in bytes { state = (state ^ UInt64(byte)) &* 0x100_0000_01B3 }
-  }
+  mutating func add(bytes: some Sequence<UInt8>) { hash.add(bytes) }
 
   mutating func add(_ text: String) {
     add(bytes: text.utf8)

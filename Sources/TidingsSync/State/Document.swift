@@ -30,9 +30,7 @@ final class Document {
   /// Lists and their elements hold each other.
   deinit {
     for container in containers {
-      for member in container.members where member.shape.holdsContainers {
-        (knownObject(member) as ElementListState).holders = nil
-      }
+      for list in container.lists { list.holders = nil }
     }
   }
 
