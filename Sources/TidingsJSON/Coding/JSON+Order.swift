@@ -17,6 +17,21 @@ extension JSON {
     }
     return .array(order.flatMap { elements[starts[$0]..<starts[$0] + width] })
   }
+
+  /// A value that a user has made, as it is saved at `path`: with its keys in order. Throws if no document can hold it.
+  func sorted(at path: ModelPath) throws -> JSON {
+    switch self {
+    case .number where !isFinite: throw path.error("JSON can't hold \(excerpt).")
+    case .array(let elements):
+      try DocumentLimits.checkDepth(at: path)
+      return .array(try elements.enumerated().map { try $1.sorted(at: path[$0]) })
+    case .object(var members):
+      try DocumentLimits.checkDepth(at: path)
+      members.sortByKey()
+      return .object(try members.map { ($0, try $1.sorted(at: path[$0])) })
+    default: return self
+    }
+  }
 }
 
 /// A collection that may encode as an array, in which each entry takes this many elements.

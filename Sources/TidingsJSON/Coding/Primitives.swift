@@ -14,6 +14,7 @@ extension Coder {
     if Value.self == String.self { return .string(unsafeBitCast(value, to: String.self)) }
     if Value.self == Int.self { return JSON(unsafeBitCast(value, to: Int.self)) }
     if Value.self == Bool.self { return .bool(unsafeBitCast(value, to: Bool.self)) }
+    if Value.self == JSONValue.self { return try (value as! JSONValue).json.sorted(at: path()) }
     guard Value.self is any Primitive.Type else { return nil }
     if let json = (value as! any Primitive).json(self) { return json }
     // A custom strategy gets an encoder of ours, so that it sees where the value is.
@@ -71,6 +72,12 @@ extension URL: Primitive {}
 extension Decimal: Primitive {}
 extension Data: Primitive {}
 
+extension JSONValue: Primitive {
+  fileprivate static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> JSONValue? {
+    JSONValue(json: try json.parsed())
+  }
+}
+
 extension Bool: Primitive {
   fileprivate static func read(_ json: JSON, _ coder: Coder) -> Bool? {
     if case .bool(let isTrue) = json { isTrue } else { nil }
@@ -88,10 +95,7 @@ extension Primitive where Self: FixedWidthInteger {
 }
 
 extension Primitive where Self: BinaryFloatingPoint & LosslessStringConvertible {
-  func json(_ coder: Coder) -> JSON? {
-    let text = description
-    return isFinite ? .number(text.hasSuffix(".0") ? String(text.dropLast(2)) : text) : nil
-  }
+  func json(_ coder: Coder) -> JSON? { isFinite ? JSON(floatingPoint: self) : nil }
 
   static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> Self? {
     guard case .number(let text) = json else { return nil }

@@ -54,7 +54,12 @@ final class ValueDecoder: KeyCountingDecoder, SingleValueDecodingContainer {
   func decodeNil() -> Bool { json.isNull }
 
   func decode<Value: Decodable>(_ type: Value.Type) throws -> Value {
-    try coder.decodePrimitive(type, from: json) { path } ?? construct(type)
+    guard let value = try coder.decodePrimitive(type, from: json, at: { path }) else {
+      return try construct(type)
+    }
+    // A `JSONValue` takes all keys at once.
+    isRead = isRead.map { _ in true }
+    return value
   }
 
   fileprivate func construct<Value: Decodable>(_ type: Value.Type) throws -> Value {

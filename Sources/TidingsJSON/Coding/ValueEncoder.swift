@@ -32,20 +32,14 @@ final class ValueEncoder: Encoder, SingleValueEncodingContainer {
     _ body: (any Encoder) throws -> Void
   ) throws -> JSON {
     let encoder = ValueEncoder(coder, at: path, for: type)
-    try encoder.checkDepth()
+    try DocumentLimits.checkDepth(at: path)
     try body(encoder)
     return try encoder.finish()
   }
 
-  private func checkDepth() throws {
-    if stackLacksRoom() { throw path.error(tooDeepForStack) }
-    guard path.length >= DocumentLimits.depth else { return }
-    throw path.error("It is nested over \(DocumentLimits.depth) deep.")
-  }
-
   private func finish() throws -> JSON {
     if let single { return single }
-    try checkDepth()
+    try DocumentLimits.checkDepth(at: path)
     func json(_ part: Part) throws -> JSON {
       switch part {
       case .done(let json): json

@@ -9,6 +9,12 @@ package enum DocumentLimits {
   /// How many keys a container may have. Each unknown one is reported, which takes more memory than its bytes.
   static var keys: Int { 10_000 }
 
+  /// Throws unless an array or an object may begin at `path`.
+  static func checkDepth(at path: ModelPath) throws {
+    if stackLacksRoom() { throw path.error(tooDeepForStack) }
+    if path.length >= depth { throw path.error("It is nested over \(depth) deep.") }
+  }
+
   static func check(size: Int) throws {
     if size > Self.size { throw ModelPath().error("The document is over \(Self.size >> 20) MiB.") }
   }
@@ -24,7 +30,7 @@ extension JSON {
         parsing: Self.utf8(of: data), depthLimit: DocumentLimits.depth, allowsTrailingCommas: true)
     } catch {
       guard #available(iOS 15, macOS 12, tvOS 15, watchOS 8, *), decoder.allowsJSON5,
-        let lenient = try? decoder.decode(Lenient.self, from: data)
+        let lenient = try? decoder.decode(JSONValue.self, from: data)
       else { throw ModelPath().error("The document is not valid JSON. " + error.reason) }
       self = lenient.json
     }
@@ -43,23 +49,5 @@ extension JSON {
       }
     return encoding.flatMap { String(data: data, encoding: $0) }.map { Array($0.utf8) }
       ?? Array(data)
-  }
-
-  /// Whatever a decoder that allows JSON5 has found.
-  private struct Lenient: Decodable {
-    let json: JSON
-
-    init(from decoder: any Decoder) throws {
-      if stackLacksRoom() { throw Refusal(tooDeepForStack) }
-      let value = try decoder.singleValueContainer()
-      let readings: [() throws -> JSON] = [
-        { .string(try value.decode(String.self)) }, { .bool(try value.decode(Bool.self)) },
-        { .number(try value.decode(Decimal.self).description) },
-        { .number(try value.decode(Double.self).description) },
-        { .array(try value.decode([Lenient].self).map(\.json)) },
-      ]
-      let found = value.decodeNil() ? .null : readings.reduce(nil) { $0 ?? (try? $1()) }
-      json = try found ?? .object(value.decode([String: Lenient].self).map { ($0, $1.json) })
-    }
   }
 }

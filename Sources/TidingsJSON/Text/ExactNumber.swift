@@ -4,12 +4,13 @@ struct ExactNumber: Equatable {
   /// With no zero at either end.
   private var digits: [UInt8] = []
   private var exponent = 0
-  /// An exponent that is too long to compute with.
+  /// An exponent that is too long to compute with, or the name of what is no number.
   private var vastExponent = ""
 
   init(_ text: String) {
     let parts = Array(text.utf8).split { $0 | 0x20 == ascii("e") }
     let all = parts[0].filter(\.isDigit)
+    if all.isEmpty { vastExponent = text }
     guard let last = all.lastIndex(where: { $0 != ascii("0") }) else { return }
     (isNegative, digits) = (text.hasPrefix("-"), Array(all[...last].drop { $0 == ascii("0") }))
     exponent = all.count - 1 - last - parts[0].drop { $0 != ascii(".") }.dropFirst().count

@@ -15,11 +15,19 @@ package enum JSON: Sendable {
 
   init(_ number: Int) { self = .number(String(number)) }
 
+  init(floatingPoint number: some LosslessStringConvertible) {
+    let text = number.description
+    self = .number(text.hasSuffix(".0") ? String(text.dropLast(2)) : text)
+  }
+
   package var isNull: Bool { if case .null = self { true } else { false } }
   package var isObject: Bool { if case .object = self { true } else { opens(with: "{") } }
   var isArray: Bool { if case .array = self { true } else { opens(with: "[") } }
   package var string: String? { if case .string(let text) = self { text } else { nil } }
   package var integer: Int? { if case .number(let text) = self { Int(text) } else { nil } }
+
+  /// Whether it is a number that JSON can hold. A `JSONValue` can be made of one that is not.
+  var isFinite: Bool { if case .number(let text) = self { text.utf8.last!.isDigit } else { false } }
 
   private func opens(with bracket: Unicode.Scalar) -> Bool {
     if case .unparsed(let text, let start) = self {
@@ -72,6 +80,19 @@ package enum JSON: Sendable {
     return members.all
   }
 
+  /// The same value with all of its levels parsed, so that each can be changed in place.
+  func parsed() throws(Refusal) -> JSON {
+    if stackLacksRoom() { throw Refusal(tooDeepForStack) }
+    if var members = try members() {
+      for index in members.indices { members[index].value = try members[index].value.parsed() }
+      return .object(members)
+    }
+    guard isArray else { return self }
+    var elements: [JSON] = []
+    for element in children { elements.append(try element.parsed()) }
+    return .array(elements)
+  }
+
   /// The member or element that `key` names.
   subscript(key: PathKey) -> JSON? {
     if let offset = key.intValue, isArray { return children.dropFirst(offset).first { _ in true } }
@@ -100,6 +121,7 @@ package enum JSON: Sendable {
     case (.string(let one), .string(let other)): return one.utf8.elementsEqual(other.utf8)
     case (.number(let one), .number(let other)):
       return one == other || ExactNumber(one) == ExactNumber(other)
+    case (.unparsed, .unparsed) where !isArray && !isObject: return text() == other.text()
     default: break
     }
     // What is too deep for the stack is never taken for equal.
