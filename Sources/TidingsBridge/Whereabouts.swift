@@ -1,7 +1,5 @@
-import Dispatch
-
 /// Whether the caller is on a tracker's actor, as far as that can be told.
-package enum Whereabouts {
+enum Whereabouts {
   case home, elsewhere, unknown
 
   /// `home` is nil for a manual tracker.
@@ -9,17 +7,9 @@ package enum Whereabouts {
     if let home, let actor = transaction.batchActor {
       self = actor == home.identity && home.isAlive ? .home : .elsewhere
     } else if home?.isMain == true {
-      self = Self.isOnMainQueue ? .home : .elsewhere
+      self = Home.isOnMainQueue ? .home : .elsewhere
     } else {
       self = .unknown
     }
   }
-
-  package static var isOnMainQueue: Bool { DispatchQueue.getSpecific(key: mainQueueKey) != nil }
-
-  private static let mainQueueKey: DispatchSpecificKey<Bool> = {
-    let key = DispatchSpecificKey<Bool>()
-    DispatchQueue.main.setSpecific(key: key, value: true)
-    return key
-  }()
 }

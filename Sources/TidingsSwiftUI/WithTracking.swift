@@ -25,7 +25,7 @@
       let state = Confined(revision)
       let tracking = OneShotTracking(followingModels: .unlessHostDoes) {
         // At once if possible, so that the redraw is part of the writer's animation (T8).
-        if Whereabouts.isOnMainQueue { return state.value.wrappedValue &+= 1 }
+        if Home.isOnMainQueue { return state.value.wrappedValue &+= 1 }
         DispatchQueue.main.async { state.value.wrappedValue &+= 1 }
       }
       drawing.wrappedValue.tracking = tracking

@@ -1,3 +1,5 @@
+internal import Dispatch
+
 /// Carries a value that is not `Sendable` through a `Sendable` context.
 ///
 /// Invariant: each use says why the value is touched only in the domain that it came from.
@@ -35,6 +37,15 @@ package final class Home: @unchecked Sendable {
   package var actor: (any Actor)? { isMain ? MainActor.shared : otherActor }
 
   package var isAlive: Bool { isMain || otherActor != nil }
+
+  /// Whether the caller is on the main actor. No other actor can be asked that.
+  package static var isOnMainQueue: Bool { DispatchQueue.getSpecific(key: mainQueueKey) != nil }
+
+  private static let mainQueueKey: DispatchSpecificKey<Bool> = {
+    let key = DispatchSpecificKey<Bool>()
+    DispatchQueue.main.setSpecific(key: key, value: true)
+    return key
+  }()
 
   /// Queues `work` for the actor's next turn. Returns false if the actor has died.
   @discardableResult
