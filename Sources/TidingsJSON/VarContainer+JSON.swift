@@ -19,10 +19,7 @@ extension VarContainer {
   /// - Throws: A `VarContainerError` that names the property that can't be saved.
   public func jsonData(encoder: JSONEncoder = JSONEncoder()) throws -> Data {
     let json = try Coder(encoder: encoder, mindsSkipping: true).save(self, in: nil, at: ModelPath())
-    let format = encoder.outputFormatting
-    let text = json.text(
-      isPretty: format.contains(.prettyPrinted),
-      escapesSlashes: !format.contains(.withoutEscapingSlashes))
+    let text = json.text(in: TextStyle(encoder.outputFormatting))
     try DocumentLimits.check(size: text.count)
     return Data(text)
   }
@@ -43,13 +40,7 @@ extension VarContainer {
     isolation: isolated (any Actor)? = #isolation
   ) throws -> RestoreReport {
     let coder = Coder(decoder: decoder, mindsSkipping: false)
-    let plan = try withoutTracking {
-      try RestorePlan(for: self, coder, isPatch: false) { plan in
-        try plan.readModel(from: JSON(document: data, for: decoder))
-        // A cycle is refused wherever it is, and reading has followed only what stays in its place.
-        if plan.pool.hasReleased { try plan.check(self, at: ModelPath()) }
-      }
-    }
+    let plan = try RestorePlan.restoring(self, from: JSON(document: data, for: decoder), coder)
     withBatch(as: author, for: .restore, isolation: isolation, plan.apply)
     return plan.report
   }

@@ -32,13 +32,8 @@ public final class PatchFeed: Messenger<PatchFeed.Patch> {
   /// - Throws: A `VarContainerError` if the model can't be saved as it is now, or could change unheard.
   public init(_ model: some VarContainer, encoder: JSONEncoder = JSONEncoder()) throws {
     super.init()
-    let copy = JSONEncoder()
-    (copy.dateEncodingStrategy, copy.dataEncodingStrategy) = (
-      encoder.dateEncodingStrategy, encoder.dataEncodingStrategy
-    )
-    (copy.keyEncodingStrategy, copy.userInfo) = (encoder.keyEncodingStrategy, encoder.userInfo)
-    copy.nonConformingFloatEncodingStrategy = encoder.nonConformingFloatEncodingStrategy
-    reader = try PatchReader(of: model, Coder(encoder: copy, mindsSkipping: false), for: channel)
+    let coder = Coder(encoder: JSONEncoder(copying: encoder), mindsSkipping: false)
+    reader = try PatchReader(of: model, coder, for: channel)
   }
 }
 

@@ -22,6 +22,19 @@ final class RestorePlan {
     report.unknownKeys.sort()
   }
 
+  /// The plan that makes `model` what a whole document says.
+  static func restoring(_ model: any VarContainer, from document: JSON, _ coder: Coder) throws
+    -> RestorePlan
+  {
+    try withoutTracking {
+      try RestorePlan(for: model, coder, isPatch: false) { plan in
+        try plan.readModel(from: document)
+        // A cycle is refused wherever it is, and reading has followed only what stays in its place.
+        if plan.pool.hasReleased { try plan.check(model, at: ModelPath()) }
+      }
+    }
+  }
+
   /// True only once for each member, so that one which is in two places doesn't get a patch's edit twice.
   func takeEdit(of slot: Slot) -> Bool { edited.insert(ObjectIdentifier(slot.source)).inserted }
 

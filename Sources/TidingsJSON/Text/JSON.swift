@@ -10,7 +10,8 @@ package enum JSON: Sendable {
   case string(String)
   case array([JSON])
   case object([Member])
-  /// An array, an object, or a string that is not valid Unicode, in a text whose syntax has been checked.
+  /// An array, an object, or a string that is not valid Unicode or is kept as it was spelt, in a text whose syntax has
+  /// been checked.
   case unparsed(JSONText, at: Int)
 
   init(_ number: Int) { self = .number(String(number)) }

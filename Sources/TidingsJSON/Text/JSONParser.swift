@@ -39,6 +39,8 @@ struct JSONParser {
   private let text: JSONText
   private let bytes: [UInt8]
   fileprivate var index: Int
+  /// Whether the next string, if it has an escape, is left unparsed.
+  var keepsEscapes = false
 
   init(_ text: JSONText, at index: Int) {
     (self.text, bytes, self.index) = (text, text.bytes, index)
@@ -195,6 +197,7 @@ struct JSONParser {
       return String(bytes, start..<end)
     }
     _ = skipString()
+    if keepsEscapes && bytes[end..<index].contains(ascii("\\")) { return nil }
     var (rest, plain) = (bytes[start..<index - 1], [UInt8]())
     while let byte = rest.popFirst() {
       guard byte >= 0x20 else { return nil }

@@ -1,26 +1,33 @@
 extension JSON {
-  /// The value as UTF-8, laid out as `JSONEncoder` would. What has not been parsed is copied as it stands.
-  package func text(isPretty: Bool = false, escapesSlashes: Bool = false) -> [UInt8] {
-    var writer = JSONWriter(isPretty: isPretty, slash: escapesSlashes ? ascii("/") : 0)
+  /// The value as UTF-8, with no white space. What has not been parsed is copied as it stands.
+  package func text() -> [UInt8] { text(in: TextStyle()) }
+
+  func text(in style: TextStyle) -> [UInt8] {
+    var writer = JSONWriter(style: style)
     writer.bytes.reserveCapacity(256)
     writer.write(self, depth: 0)
+    writer.bytes += style.ending
     return writer.bytes
   }
 
   /// A short stand-in for the value's text.
   var digest: JSON { .string(String(FNV(of: text()).value, radix: 16)) }
 
-  /// Whether the two have the same text. Unlike equal values, such have the same bytes when saved.
-  func isSpelt(like other: JSON) -> Bool { isEqual(to: other) && text() == other.text() }
+  /// Whether the two are saved as the same bytes. It parses nothing, so a small stack gives the same answer.
+  package func isSpelt(like other: JSON) -> Bool {
+    switch (self, other) {
+    case (.string(let one), .string(let other)), (.number(let one), .number(let other)):
+      haveSameBytes(one, other)
+    default: text() == other.text()
+    }
+  }
 
   var excerpt: String { String(decoding: text().prefix(400), as: UTF8.self).shortened }
 }
 
 /// It takes far less stack for each level than encoding the value did.
 private struct JSONWriter {
-  let isPretty: Bool
-  /// A slash if that is escaped, and else zero.
-  let slash: UInt8
+  let style: TextStyle
   var bytes: [UInt8] = []
 
   mutating func write(_ json: JSON, depth: Int) {
@@ -35,7 +42,7 @@ private struct JSONWriter {
       for index in members.indices {
         begin(index == 0 ? "{" : ",", depth: depth + 1)
         quote(members[index].key)
-        if isPretty { bytes += " : ".utf8 } else { bytes.append(ascii(":")) }
+        if style.colon.isEmpty { bytes.append(ascii(":")) } else { bytes += style.colon }
         write(members[index].value, depth: depth + 1)
       }
       end("}", isEmpty: members.isEmpty, depth: depth)
@@ -49,21 +56,24 @@ private struct JSONWriter {
 
   private mutating func begin(_ mark: Unicode.Scalar, depth: Int) {
     bytes.append(ascii(mark))
-    if isPretty { breakLine(depth: depth) }
+    if !style.newline.isEmpty { breakLine(depth: depth) }
   }
 
   private mutating func end(_ mark: Unicode.Scalar, isEmpty: Bool, depth: Int) {
-    if isEmpty { begin(mark == "]" ? "[" : "{", depth: 0) }
-    if isPretty { breakLine(depth: depth) }
+    if isEmpty { bytes.append(ascii(mark == "]" ? "[" : "{")) }
+    if isEmpty && style.opensEmpty { breakLine(depth: 0) }
+    if isEmpty ? style.opensEmpty : !style.newline.isEmpty { breakLine(depth: depth) }
     bytes.append(ascii(mark))
   }
 
   private mutating func breakLine(depth: Int) {
-    bytes += [ascii("\n")] + repeatElement(ascii(" "), count: 2 * depth)
+    bytes += style.newline
+    for _ in 0..<depth { bytes += style.indent }
   }
 
   private mutating func quote(_ text: String) {
     var text = text
+    let slash = style.escapesSlashes ? ascii("/") : 0
     text.withUTF8 { text in
       var start = 0
       bytes.append(ascii("\""))

@@ -50,14 +50,9 @@ extension JSON {
 }
 
 extension JSON? {
-  /// Whether both are missing, or are saved as the same bytes. It parses nothing, so a small stack gives the same answer.
+  /// Whether both are missing, or are saved as the same bytes.
   func isSpelt(like other: JSON?) -> Bool {
-    switch (self, other) {
-    case (nil, nil): true
-    case (.string(let one), .string(let other)), (.number(let one), .number(let other)):
-      haveSameBytes(one, other)
-    case (let one?, let other?): one.text() == other.text()
-    default: false
-    }
+    guard let self, let other else { return self == nil && other == nil }
+    return self.isSpelt(like: other)
   }
 }
