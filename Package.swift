@@ -28,7 +28,7 @@ let package = Package(
       ]),
     .target(name: "Tidings", dependencies: ["CTidings"]),
     .target(name: "TidingsModel", dependencies: ["Tidings"]),
-    .target(name: "TidingsJSON", dependencies: ["TidingsModel"]),
+    .target(name: "TidingsJSON", dependencies: ["TidingsModel", "CTidings"]),
     .target(name: "TidingsSync", dependencies: ["TidingsJSON"]),
     .target(name: "TidingsBridge", dependencies: ["Tidings"]),
     .macro(name: "TidingsMacroPlugin"),

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "CTidingsFiles.h"
+
 // MARK: Atomics
 
 static inline uint64_t tidings_load(const uint64_t *_Nonnull word) {
