@@ -15,8 +15,10 @@ public struct Diagnostic: Sendable, CustomStringConvertible {
     public static let mailboxFull: Kind = Kind(description: "mailboxFull")
     /// A value was read in a way that can't follow its changes. Reported in debug builds.
     public static let untrackedRead: Kind = Kind(description: "untrackedRead")
-    /// Part of a model can't be saved or followed, so a feed or a file lacks it.
+    /// A model, or part of one, can't be saved or followed, so a feed or a file lacks it.
     public static let unsavable: Kind = Kind(description: "unsavable")
+    /// A file has changed both here and in another program, so one version was kept beside it.
+    public static let fileConflict: Kind = Kind(description: "fileConflict")
     /// A task's handler or an observed sequence threw an error.
     public static let unhandledError: Kind = Kind(description: "unhandledError")
   }

@@ -36,7 +36,7 @@ package final class RowOrder {
   private var freeSlots: [Int] = []
 
   /// The order at one time. It shares all chunks but those that have changed since.
-  package struct Snapshot {
+  package struct Snapshot: Sendable {
     fileprivate let tables: Tables
 
     package func slot(at offset: Int) -> Int { tables.slot(at: offset) }
