@@ -32,6 +32,8 @@ package final class Member: Journal {
 
   package func count(of id: AnyHashable) -> Int { idCounts[id] ?? 0 }
 
+  package var hasRepeatedIDs: Bool { field.role == .elements && idCounts.count < rows?.count ?? 0 }
+
   /// Follows an edit of the containers that the member holds, given the nodes that depart and arrive.
   func place(_ splice: Splice, _ old: [ModelNode], _ new: [ModelNode], in index: ModelIndex) {
     // A single move within the list changes no parent and no id.
@@ -108,7 +110,7 @@ package final class Member: Journal {
       commit.openRecord(of: self).map(knownObject)
       ?? commit.add(ListRecord(of: Target(self, list, in: index), count: oldCount))
     record.extend(by: edit, isQuiet: isQuiet)
-    record.leavesRepeatedIDs = field.role == .elements && idCounts.count != rows?.count
+    record.leavesRepeatedIDs = hasRepeatedIDs
   }
 
   package func expect(_ splices: [TextSplice]?) { expected = splices }

@@ -172,6 +172,19 @@ package final class ModelIndex {
     return nil
   }
 
+  /// Where the container of `node` is in the model's document, or nil if it is not in the model.
+  package func path(to node: ModelNode) -> ModelPath? {
+    guard let route = node === root ? [] : route(toHolderOf: node) else { return nil }
+    return zip(route, route.dropFirst().map(\.node) + [node]).reduce(ModelPath()) { path, step in
+      let ((hop, inner), path) = (step, path[step.0.field.key])
+      guard hop.field.role == .elements else { return path }
+      let list = inner.parents.first {
+        $0.containsOwner { $0.node === hop.node && $0.field === hop.field }
+      }
+      return path[list?.rows?.offset(of: inner.number) ?? 0]
+    }
+  }
+
   /// All nodes that `member` is inside, by their numbers. `parents` may stand in for the real ones.
   func ancestors(of member: Member, parents: (ModelNode) -> [Member] = { $0.parents })
     -> [Int: ModelNode]

@@ -2,11 +2,15 @@
 /// another. That of a container is the number of its node.
 package final class RowTable {
   /// The order at one time. It shares all but the parts that have changed since.
-  struct Snapshot {
+  package struct Snapshot: Sendable {
     fileprivate let order: RowOrder.Snapshot
     fileprivate let pages: [[Int]]
 
-    subscript(offset: Int) -> Int { RowTable.row(inSlot: order.slot(at: offset), of: pages) }
+    package var count: Int { order.count }
+
+    package subscript(offset: Int) -> Int {
+      RowTable.row(inSlot: order.slot(at: offset), of: pages)
+    }
 
     /// The offsets of some rows, each given with the one that it likely has.
     func offsets(of rows: [(row: Int, offset: Int)]) -> [Int] {
@@ -32,7 +36,7 @@ package final class RowTable {
   }
 
   var count: Int { order.count }
-  var snapshot: Snapshot { Snapshot(order: order.snapshot, pages: pages) }
+  package var snapshot: Snapshot { Snapshot(order: order.snapshot, pages: pages) }
 
   subscript(offset: Int) -> Int { Self.row(inSlot: order.slot(at: offset), of: pages) }
 

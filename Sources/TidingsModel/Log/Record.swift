@@ -4,7 +4,7 @@ package struct Target {
   package let source: any MemberSource
   /// If the member had left earlier in the action, its last route. If it was outside, only its own hop.
   let route: [Hop]
-  let isOutside: Bool
+  package let isOutside: Bool
 
   init(_ member: Member, _ source: any MemberSource, in index: ModelIndex) {
     let route =
