@@ -25,7 +25,9 @@ final class Inbox {
   private var waiting: [Int: [Int64: [Waiting]]] = [:]
   /// The bytes of those parts, each with the number of its arrival.
   private var held: [[UInt8]: Int] = [:]
-  private var (heldSize, arrivalCount) = (0, 0)
+  private var heldSize = 0
+  /// How many parts have ever had to wait.
+  private(set) var arrivalCount = 0
 
   init(of document: Document) { self.document = document }
 

@@ -31,6 +31,16 @@ extension Replica {
       for site in sites.all where site.count > 0 { counts[site.id] = site.count }
     }
 
+    /// How many edits it has of the site with this id.
+    subscript(site: UInt64) -> Int64 { counts[site] ?? 0 }
+
+    func covers(_ other: Version) -> Bool { other.counts.allSatisfy { self[$0.key] >= $0.value } }
+
+    /// Takes in the edits of a site up to `count`.
+    mutating func raise(_ site: UInt64, to count: Int64) {
+      if count > self[site] { counts[site] = count }
+    }
+
     func vector(in sites: Sites) -> Vector {
       Vector(
         counts.compactMap { id, count in sites.index(of: id).map { Dot(site: $0, counter: count) } }

@@ -1,5 +1,11 @@
 import Foundation
 
+/// Something that passes a replica's edits on, whoever made them. The replica holds it weakly.
+protocol ReplicaFollower: AnyObject {
+  /// Called as an action ends in which the replica has got something new. Handlers may run.
+  func replicaDidChange()
+}
+
 /// The reader behind a `Replica`. It has local edits recorded and sent, and merges joined and shown, each at its time.
 final class Synchronizer: LogReader {
   let binder: Binder
@@ -30,6 +36,10 @@ final class Synchronizer: LogReader {
   /// The elements whose places the model may not show yet.
   private var moved: [ContainerState] = []
   private var (isBusy, isEndDue, hasReportedUnreadable) = (false, false, false)
+  private var followers: [WeakBox] = []
+  /// Grows with each change and each part that comes, and what it was when the followers were last told.
+  private var progress: Int { sites.tick + inbox.arrivalCount }
+  private var toldProgress = 0
 
   init(
     of model: any VarContainer, document title: String, as ownName: String,
@@ -60,6 +70,10 @@ final class Synchronizer: LogReader {
     let collaborator = Collaborator(name: name)
     collaborators.set(collaborator, for: name)
     return collaborator
+  }
+
+  func add(_ follower: any ReplicaFollower) {
+    followers = followers.filter { $0.object != nil } + [WeakBox(follower)]
   }
 
   // MARK: Local edits
@@ -129,6 +143,7 @@ final class Synchronizer: LogReader {
     let hasWork =
       !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty || document.conflictsMayDiffer
       || recorder.fault != nil || presenter.fault != nil && !hasReportedUnreadable
+      || !followers.isEmpty && progress != toldProgress
     guard hasWork, !exchange(&isEndDue, with: true) else { return }
     Transaction.current.atEndOfAction { self.finishAction() }
   }
@@ -149,6 +164,9 @@ final class Synchronizer: LogReader {
       try? work(isolation: nil) { show(isolation: nil) }
     }
     publishConflicts()
+    if !followers.isEmpty && exchange(&toldProgress, with: progress) != progress {
+      for follower in followers { (follower.object as? any ReplicaFollower)?.replicaDidChange() }
+    }
     if let fault = recorder.fault.take() {
       Diagnostics.report(.unsavable, "a replica leaves out an edit until it can be saved. \(fault)")
     }
@@ -186,10 +204,21 @@ final class Synchronizer: LogReader {
   }
 
   func merge(_ data: Data, isolation: isolated (any Actor)?) throws {
+    if let refusal = try merge(each: [data], isolation: isolation)[0] { throw refusal }
+  }
+
+  /// Merges all that it can of several pieces of data, in one batch. Returns why each of the others was refused, by its offset.
+  func merge(each pieces: [Data], isolation: isolated (any Actor)?) throws -> [Int: ReplicaError] {
+    var refusals: [Int: ReplicaError] = [:]
     try work(isolation: isolation) {
-      moved += inbox.take(try inbox.read(data, in: envelope))
+      for (offset, data) in pieces.enumerated() {
+        do throws(ReplicaError) { moved += inbox.take(try inbox.read(data, in: envelope)) } catch {
+          refusals[offset] = error
+        }
+      }
       show(isolation: isolation)
     }
+    return refusals
   }
 
   /// Has the model show the document, as the edits of collaborators or else of `local`.
@@ -217,8 +246,7 @@ final class Synchronizer: LogReader {
   // MARK: Exporting
 
   func data(after vector: Vector, withWaiting: Bool) -> Data {
-    let part = PartWriter.bytes(of: document.part(after: vector), in: sites)
-    return envelope.data(of: [part] + (withWaiting ? inbox.waitingParts : []))
+    envelope.data(of: [document.bytes(after: vector)] + (withWaiting ? inbox.waitingParts : []))
   }
 }
 

@@ -9,7 +9,8 @@ struct Envelope: Equatable, Sendable {
   /// For parts of several documents.
   static let mixed = Envelope(document: "\0")
 
-  private let document: UInt64
+  /// Four bytes that stand for its name.
+  let document: UInt64
 
   init(document name: String) { document = JSON.string(name).identity & 0xFFFF_FFFF }
 

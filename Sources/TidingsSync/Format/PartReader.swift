@@ -21,9 +21,17 @@ struct PartReader {
     return try reader.part()
   }
 
+  /// Reads no further than the spans, which come first.
+  static func spans(from input: ByteReader, in sites: Sites) throws(ReplicaError) -> [Part.Span] {
+    var reader = PartReader(sites: sites, input: input)
+    _ = try reader.readSpans()
+    return reader.spans
+  }
+
   private init(sites: Sites, input: ByteReader) { (self.sites, self.input) = (sites, input) }
 
-  private mutating func part() throws(ReplicaError) -> Part {
+  /// Returns whether the part is a catch-up.
+  private mutating func readSpans() throws(ReplicaError) -> Bool {
     let head = try input.number(below: 2 * Sites.limit)
     for _ in 0..<head >> 1 {
       let site = sites.add(try input.fixed(size: Sites.idSize))
@@ -41,6 +49,11 @@ struct PartReader {
     try input.require(
       spans.count < 2 || Vector(spans.lazy.map(\.last)).sites.count == spans.count,
       "an editor is named twice")
+    return head & 1 == 1
+  }
+
+  private mutating func part() throws(ReplicaError) -> Part {
+    let isCatchUp = try readSpans()
     counters = spans.map(\.to)
     for index in spans.indices where spans[index].from == 0 { spans[index].profile = try profile() }
     let count = try input.count()
@@ -51,7 +64,7 @@ struct PartReader {
     }
     for index in records.indices { try readBody(of: &records[index], flags[index]) }
     try input.require(input.isAtEnd, "a part is longer than its content")
-    return Part(isCatchUp: head & 1 == 1, spans: spans, containers: records)
+    return Part(isCatchUp: isCatchUp, spans: spans, containers: records)
   }
 
   private mutating func profile() throws(ReplicaError) -> Sites.Profile {

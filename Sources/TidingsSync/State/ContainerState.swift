@@ -193,6 +193,7 @@ final class ContainerState {
     presence = new
     document.placement.noteMove(of: self, isRearranged: true)
     guard isErased else { return }
+    if definition != nil { document.erasureCount += 1 }
     // A list keeps its positions, which say nothing of the content, since others may be putting elements in it.
     document.placement.release(self)
     members.removeAll { !$0.shape.holdsContainers }

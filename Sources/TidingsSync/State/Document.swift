@@ -24,6 +24,8 @@ final class Document {
   var contested: [ObjectIdentifier: MemberState] = [:]
   var troubled: Set<Int> = []
   var conflictsMayDiffer = false
+  /// Grows whenever a container is erased.
+  var erasureCount = 0
 
   init() { _ = container(0) }
 
@@ -180,6 +182,8 @@ final class Document {
       isCatchUp: true, spans: (news + frontier).map { span(of: $0, from: vector[$0]) },
       containers: records(after: Cut(tick: tick, vector: vector, change: nil)))
   }
+
+  func bytes(after other: Vector) -> [UInt8] { PartWriter.bytes(of: part(after: other), in: sites) }
 
   /// The edits of a change that has just ended.
   func part(of change: Change) -> Part {
