@@ -47,6 +47,8 @@ let package = Package(
     .target(
       name: "SampleModel", dependencies: ["TestSupport", "TidingsJSON"], path: "Tests/SampleModel"),
     .executableTarget(name: "PatchPeer", dependencies: ["SampleModel"], path: "Tests/PatchPeer"),
+    .executableTarget(
+      name: "FilePeer", dependencies: ["SampleModel", "TidingsSync"], path: "Tests/FilePeer"),
     tests("TidingsTests"),
     tests("TidingsModelTests", using: "TidingsModel", "TidingsBridge"),
     tests("TidingsJSONTests", using: "SampleModel", "TidingsBridge"),
