@@ -2,7 +2,7 @@ import Foundation
 
 /// Something that passes a replica's edits on, whoever made them. The replica holds it weakly.
 protocol ReplicaFollower: AnyObject {
-  /// Called as an action ends in which the replica has got something new. Handlers may run.
+  /// Called as an action ends in which the replica has got something new, or has had to leave an edit out. Handlers may run.
   func replicaDidChange()
 }
 
@@ -12,7 +12,7 @@ final class Synchronizer: LogReader {
   private(set) var presenter: Presenter!
   let inbox: Inbox
   let envelope: Envelope
-  private let recorder: EditRecorder
+  let recorder: EditRecorder
   private var index: ModelIndex!
   var document: Document { binder.document }
   private var sites: Sites { binder.document.sites }
@@ -164,7 +164,7 @@ final class Synchronizer: LogReader {
       try? work(isolation: nil) { show(isolation: nil) }
     }
     publishConflicts()
-    if !followers.isEmpty && exchange(&toldProgress, with: progress) != progress {
+    if exchange(&toldProgress, with: progress) != progress || recorder.fault != nil {
       for follower in followers { (follower.object as? any ReplicaFollower)?.replicaDidChange() }
     }
     if let fault = recorder.fault.take() {

@@ -52,7 +52,9 @@ private actor TimedActor {
   nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
   /// How long `body` holds the actor, and how long it takes in all.
-  private func time(_ body: nonisolated(nonsending) () async throws -> Void) async throws -> (held: Double, all: Double) {
+  private func time(_ body: nonisolated(nonsending) () async throws -> Void) async throws -> (
+    held: Double, all: Double
+  ) {
     await Task.yield()
     let (busy, start) = (executor.busy, DispatchTime.now().uptimeNanoseconds)
     try await body()

@@ -9,7 +9,7 @@ final class FolderCatalog {
   /// After how many seconds with no change a partial file is taken for damaged.
   private static var deliveryTime: Double { 60 }
 
-  let path: FilePath
+  private let path: FilePath
   let envelope: Envelope
   private let names: FolderNames
   private var files: [String: FolderFile] = [:]

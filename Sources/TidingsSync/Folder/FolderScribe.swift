@@ -21,7 +21,7 @@ final class FolderScribe: ReplicaFollower, ModelSide {
 
   func replicaDidChange() { if !isMerging { saver.noteEdit() } }
 
-  func stage() {
+  func stage() throws(FileError) {
     let (version, covered) = (replica.version, store.shared { $0.coverage.version })
     let document = synchronizer.document
     var parts: [[UInt8]] = []
@@ -40,6 +40,9 @@ final class FolderScribe: ReplicaFollower, ModelSide {
       shared.coverage.add(extents)
       shared.wanted = version
       if hasErased { shared.hasErased = true }
+    }
+    if let omission = synchronizer.recorder.omission() {
+      throw FileError(.unfitModel, at: store.path.description, omission)
     }
   }
 

@@ -22,12 +22,15 @@ final class FolderStore: DiskSide, @unchecked Sendable {
     var refusals: [String: ReplicaError] = [:]
   }
 
+  let path: FilePath
   let shared = Locked(Shared())
   private let catalog: FolderCatalog
   private var folding = Folding()
   private var hasDeletedLeftovers = false
 
-  init(at path: FilePath, in envelope: Envelope) { catalog = FolderCatalog(of: path, in: envelope) }
+  init(at path: FilePath, in envelope: Envelope) {
+    (self.path, catalog) = (path, FolderCatalog(of: path, in: envelope))
+  }
 
   var isBehind: Bool { shared { !$0.staged.isEmpty || !$0.coverage.version.covers($0.wanted) } }
   var hasUnwritten: Bool { shared { !$0.staged.isEmpty } }
@@ -65,7 +68,7 @@ final class FolderStore: DiskSide, @unchecked Sendable {
   private func save() throws(FileError) -> Bool {
     let staged = shared { $0.staged }
     guard !staged.isEmpty else { return false }
-    if !exchange(&hasDeletedLeftovers, with: true) { Disk.deleteLeftovers(in: catalog.path) }
+    if !exchange(&hasDeletedLeftovers, with: true) { Disk.deleteLeftovers(in: path) }
     try catalog.add(staged)
     shared { $0.staged.removeFirst(staged.count) }
     return true

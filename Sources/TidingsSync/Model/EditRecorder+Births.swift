@@ -65,7 +65,7 @@ extension EditRecorder {
       return document.noteUnshown(list)
     }
     let isInModel = list.owner.binding.object.map { index?.contains($0) ?? true } == true
-    if isInModel && !exchange(&list.hasRefused, with: true) { note(error) }
+    if isInModel && !exchange(&list.hasRefused, with: true) { note(error, in: list) }
     if !exchange(&list.binding.isDetached, with: true) { refusing.append(list) }
   }
 
@@ -131,7 +131,7 @@ extension EditRecorder {
         of: value(of: field.field.source(in: object), at: time), at: path())
       member.seed(json, wasSet: wasSet, by: birth)
     } catch {
-      note(error)
+      note(error, in: member)
       member.binding.isDetached = true
     }
   }

@@ -8,6 +8,7 @@ final class EditRecorder {
   var change: () -> Change = { fatalError("There is no change to record in.") }
   /// The first reason why something has been left out.
   var fault: (any Error)?
+  private var omissions = KeyedList<ObjectIdentifier, (member: MemberState, error: any Error)>()
 
   /// The elements that have left their lists since the last `finish`.
   var departed: [ContainerState] = []
@@ -32,7 +33,20 @@ final class EditRecorder {
     read.replay?.value(of: source, after: time) ?? source.anyValue
   }
 
-  func note(_ error: any Error) { if fault == nil { fault = error } }
+  /// Notes why an edit of `member` is left out.
+  func note(_ error: any Error, in member: MemberState) {
+    if fault == nil { fault = error }
+    omissions.set((member, error), for: ObjectIdentifier(member))
+  }
+
+  /// Why the document still lacks something that the model has, if it does.
+  func omission() -> (any Error)? {
+    guard !omissions.all.isEmpty else { return nil }
+    omissions = KeyedList(
+      omissions.all.filter { $1.member.binding.isDetached && $1.member.owner.binding.object != nil }
+    )
+    return omissions.all.first { binder.isInside($1.member.owner) }?.value.error
+  }
 
   /// Takes all that the model holds as its start.
   func takeStart(_ stamp: Stamp) throws {
@@ -171,7 +185,7 @@ final class EditRecorder {
       }
       document.noteChange(of: member)
     } catch {
-      note(error)
+      note(error, in: member)
       detach(member, from: member.owner.binding.object.map(field.field.source))
     }
   }

@@ -80,6 +80,53 @@ import TidingsSync
     extendLifetime(view)
   }
 
+  @Test(arguments: ["negative", "more than once"]) func editThatTheReplicaLeavesOutIsAFailure(
+    cause: String
+  ) async throws {
+    struct Size: Codable {
+      enum Fault: Error { case negative }
+      var width = 0
+
+      func encode(to encoder: any Encoder) throws {
+        if width < 0 { throw Fault.negative }
+        try ["width": width].encode(to: encoder)
+      }
+    }
+    final class Sheet: VarContainer { let (size, cards) = (Var(Size()), VarList([Card(id: 0)])) }
+    let sheet = Sheet()
+    let folder = try withoutTimer {
+      try ReplicaFolder(Replica(sheet, document: "trip", as: "ann"), at: scratch[""])
+    }
+    _ = await reports {
+      if cause == "negative" {
+        sheet.size <- Size(width: -1)
+      } else {
+        sheet.cards.append(Card(id: 0))
+      }
+      await #expect(throws: FileError.self) { try await folder.flush() }
+    }
+    #expect(folder.status.failure?.reason.contains(cause) == true)
+    if cause == "negative" { sheet.size <- Size() } else { sheet.cards.remove(at: 1) }
+    try await folder.flush()
+    #expect(folder.status.value == .saved)
+  }
+
+  @Test func jsonFileCanBeTheStartAndAReadableCopy() async throws {
+    try scratch.write(#"{"cards":[{"id":1,"title":"old","u":1}]}"#, to: "board.json")
+    let board = Board()
+    let file = try scratch.open(board)
+    let ann = try Station("ann", in: scratch, "trip", board: board)
+    let (bob, history) = (try Station("bob", in: scratch, "trip"), try UndoHistory(board))
+    board.name.set("undone", as: file)
+    bob.board.cards[0].title <- "Bob's"
+    for station in [bob, ann] { try await station.folder.flush() }
+    history.undo(by: file)
+    try await file.flush()
+    let saved = try JSONValue(jsonData: scratch.data("board.json")!)
+    #expect(
+      saved["cards"][0]["title"] == "Bob's" && saved["cards"][0]["u"] == 1 && saved["name"] == "")
+  }
+
   @Test func namesOfDocumentsAndAuthorsAreNoPaths() async throws {
     for document in ["../../Out/of", "TRIP", "trip"] {
       let station = try Station("../\u{0}/Ann", in: scratch, "a/b", document: document)
