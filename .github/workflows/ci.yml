@@ -13,8 +13,9 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: swift:6.3
-      # The sanitizers turn address randomisation off, and the leak checker traces its own process.
-      options: --cap-add SYS_PTRACE --security-opt seccomp=unconfined
+      # The sanitizers turn address randomisation off, the leak checker traces its own process, and the check of
+      # files mounts a small disk.
+      options: --privileged
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-go@v6

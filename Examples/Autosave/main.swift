@@ -1,19 +1,8 @@
-// A main-actor document is saved by a background actor once typing pauses, and before quitting. Edits
-// from a server arrive through a mailbox, and are not sent back. Usage: swift run Autosave [file.json]
+// A main-actor document keeps itself in a file. Edits from a server arrive through a mailbox, and are
+// saved, but not sent back. Usage: swift run Autosave [file.json]
 
 import Foundation
 import TidingsJSON
-
-actor Disk {
-  let file: URL
-
-  init(file: URL) { self.file = file }
-
-  func save(_ json: Data) throws {
-    try json.write(to: file, options: .atomic)
-    print("Saved", String(decoding: json, as: UTF8.self))
-  }
-}
 
 final class Server: Sendable {
   func upload(_ text: String) { print("Uploaded \"\(text)\"") }
@@ -24,41 +13,47 @@ final class Server: Sendable {
   }
 }
 
-@MainActor
-final class Document: VarContainer, Observer {
-  let receiver = Receiver()
+final class Document: VarContainer {
   let text = Var("")
+}
+
+@MainActor
+final class Editor: Observer {
+  let receiver = Receiver()
+  let document = Document()
+  let file: ModelFile
+
+  init(at url: URL) throws { file = try ModelFile(document, at: url) }
 
   /// Uploads local edits, and returns the way in for remote ones.
   func connect(to server: Server) -> Mailbox<String> {
-    observe(text).notFrom(server).new { server.upload($0) }
-    return Mailbox(setting: text, as: server)
+    observe(document.text).notFrom(server).new { server.upload($0) }
+    return Mailbox(setting: document.text, as: server)
   }
 
-  /// Saves the document each time it has been left alone for a second, and when the result is flushed.
-  @available(macOS 13, iOS 16, tvOS 16, watchOS 9, *)
-  func autosave(to disk: Disk) -> ObservationHandle {
-    observe(text).debounce(for: .seconds(1)).task(.serial, with: self) { me, _ in
-      try await disk.save(me.jsonData())
+  /// Prints what a window would show in its title bar.
+  func showStatus() {
+    observe(file.status).filter { $0 == .saved }.receive(with: self) { me, _ in
+      print("Saved \"\(me.document.text.value)\"")
     }
   }
 }
 
-if #available(macOS 13, iOS 16, tvOS 16, watchOS 9, *) {
-  let file =
-    CommandLine.arguments.dropFirst().first.map { URL(fileURLWithPath: $0) }
-    ?? FileManager.default.temporaryDirectory.appendingPathComponent("tidings-autosave.json")
-  let (document, server, disk) = (Document(), Server(), Disk(file: file))
-  let inbox = document.connect(to: server)
-  let autosave = document.autosave(to: disk)
+let url =
+  CommandLine.arguments.dropFirst().first.map { URL(fileURLWithPath: $0) }
+  ?? FileManager.default.temporaryDirectory.appendingPathComponent("tidings-autosave.json")
+do {
+  let (editor, server) = (try Editor(at: url), Server())
+  let inbox = editor.connect(to: server)
+  editor.showStatus()
 
-  for typed in ["D", "Dear", "Dear all"] { document.text <- typed }
-  await autosave.flush()  // The user chose Save.
+  for typed in ["D", "Dear", "Dear all"] { editor.document.text <- typed }
+  try await editor.file.flush()  // The user chose Save.
 
-  let edits = document.text.new().messages()
+  let states = editor.file.status.messages()
   server.push("Dear all, welcome!", to: inbox)
-  for await _ in edits { break }
-  await autosave.flush()  // The user quits.
-} else {
-  print("Debouncing needs macOS 13 or iOS 16.")
+  for await state in states where state != .unsaved { break }  // Within a second, by itself.
+} catch {
+  FileHandle.standardError.write(Data("\(error)\n".utf8))
+  exit(1)
 }

@@ -2,7 +2,6 @@ import Foundation
 import TidingsJSON
 
 /// A replica of the board, with everything that observes it.
-@available(macOS 13, iOS 16, tvOS 16, watchOS 9, *)
 @MainActor
 final class Device: Observer, CustomStringConvertible {
   let receiver = Receiver()
@@ -37,17 +36,14 @@ final class Device: Observer, CustomStringConvertible {
     }
   }
 
-  /// Saves the board once it has been left alone for a second, and when the result is flushed.
-  func autosave(to file: URL) -> ObservationHandle {
-    observe(patches).debounce(for: .seconds(1)).task(.serial) { [board] _ in board.save(to: file) }
-  }
-
   private func receive(_ patch: Data, from peer: Device) {
     do {
       try board.apply(patch: patch, as: peer)
     } catch {
       print("  \(self) refuses the patch. \(error)")
-      orQuit("Can't recover") { try board.restore(fromJSON: peer.board.jsonData(), as: peer) }
+      do { try board.restore(fromJSON: peer.board.jsonData(), as: peer) } catch {
+        quit("Can't recover. \(error)")
+      }
       print("  \(self) restores the board from \(peer).")
     }
   }
@@ -57,4 +53,10 @@ private func print(change: ListChange<Card>) {
   for (offset, card) in change.removals { print("  agenda: - \(offset) \(card.title.value)") }
   for (offset, card) in change.insertions { print("  agenda: + \(offset) \(card.title.value)") }
   for (from, to, card) in change.moves { print("  agenda: \(from) to \(to) \(card.title.value)") }
+}
+
+/// Ends the program with a reason, and status 1.
+func quit(_ reason: String) -> Never {
+  FileHandle.standardError.write(Data((reason + "\n").utf8))
+  exit(1)
 }

@@ -56,18 +56,14 @@ func edit(_ document: Document) {
 }
 
 let document = Document()
-let file = CommandLine.arguments.dropFirst().first.map { URL(fileURLWithPath: $0) }
 do {
-  if let file, FileManager.default.fileExists(atPath: file.path) {
-    try document.restore(fromJSON: Data(contentsOf: file))
-    print("Restored", String(decoding: try document.jsonData(), as: UTF8.self))
+  let file = try CommandLine.arguments.dropFirst().first.map {
+    try ModelFile(document, at: URL(fileURLWithPath: $0))
   }
   edit(document)
-  let json = try document.jsonData()
-  print(String(decoding: json, as: UTF8.self))
-  if let file { try json.write(to: file.resolvingSymlinksInPath(), options: .atomic) }
+  print(String(decoding: try document.jsonData(), as: UTF8.self))
+  try await file?.flush()
 } catch {
-  let message = "\(file?.path ?? "The document") is unchanged. \(error.localizedDescription)\n"
-  FileHandle.standardError.write(Data(message.utf8))
+  FileHandle.standardError.write(Data("\(error)\n".utf8))
   exit(1)
 }
