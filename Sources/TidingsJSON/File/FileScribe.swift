@@ -43,9 +43,10 @@ final class FileScribe: LogReader, ModelSide {
         throw ModelPath()[Migrator.key].error("The file needs this key. Give the member another.")
       }
       let speller = Speller(coder, hasStrategies: encoder != nil || decoder != nil)
-      transcript = Transcript(of: index, speller) { number in
+      let editor = OutlineEditor(for: index, speller) { number in
         store.shared { $0.outline.entries[number] }
       }
+      transcript = Transcript(of: index, editor)
       transcript.begin(from: migrator.blank)
       try withoutTracking(transcript.catchUp)
       if let fault = transcript.valueFault { throw fault }
@@ -93,14 +94,13 @@ final class FileScribe: LogReader, ModelSide {
     }
   }
 
-  /// Hands the transcript's changes to the store, in one step with `change`.
-  private func commit(_ change: (inout FileStore.Shared) -> Void) {
-    let (updates, dropped, hasChanged) = transcript.commit()
+  /// Hands the transcript's changes to the store, in one step with `more`.
+  private func commit(_ more: (inout FileStore.Shared) -> Void) {
+    let change = transcript.commit()
     store.shared { shared in
-      shared.outline.entries.merge(updates) { $1 }
-      for number in dropped { shared.outline.entries[number] = nil }
-      change(&shared)
-      if hasChanged { (shared.revision, shared.isBlank) = (shared.revision + 1, false) }
+      shared.outline.apply(change)
+      more(&shared)
+      if change.isNews { (shared.revision, shared.isBlank) = (shared.revision + 1, false) }
     }
   }
 

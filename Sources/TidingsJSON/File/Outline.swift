@@ -19,8 +19,8 @@ struct Outline: Sendable {
   enum Content: Sendable {
     /// A value as the model writes it.
     case plain(JSON)
-    /// A value as the file had it, or with parts of that.
-    case spelt(JSON)
+    /// A value as the file had it, or with parts of that. Once it has been edited, its plain form is kept too.
+    case spelt(JSON, plain: JSON? = nil)
     case container(Int)
     case elements(RowTable.Snapshot?, Kinds?)
   }
@@ -31,8 +31,21 @@ struct Outline: Sendable {
     let names: [ObjectIdentifier: String]
   }
 
-  var entries: [Int: Entry] = [:]
+  struct Change {
+    var entries: [Int: Entry] = [:]
+    /// The numbers of containers that have died.
+    var dropped: [Int] = []
+    /// Whether the document says anything new.
+    var isNews = false
+  }
+
+  private(set) var entries: [Int: Entry] = [:]
   var root = 0
+
+  mutating func apply(_ change: Change) {
+    entries.merge(change.entries) { $1 }
+    for number in change.dropped { entries[number] = nil }
+  }
 
   /// The object of the entry `number`. Throws if the entries form no tree of a depth that can be saved.
   static func json(of number: Int, entries: (Int) -> Entry?) throws -> JSON {
@@ -50,7 +63,7 @@ struct Outline: Sendable {
       members.reserveCapacity(entry.items.count + 1)
       for item in entry.items {
         switch item.content {
-        case .plain(let value), .spelt(let value): members.append((item.key, value))
+        case .plain(let value), .spelt(let value, _): members.append((item.key, value))
         case .container(let inner): members.append((item.key, try json(of: inner)))
         case .elements(nil, _): members.append((item.key, .array([])))
         case .elements(let rows?, let kinds):

@@ -26,9 +26,9 @@ final class Speller {
     var former: (file: JSON, old: JSON)?
     switch before {
     case .plain(let old): if let new, new.isSpelt(like: old) { return (before, false) }
-    case .spelt(let file):
-      if let new, new.isSpelt(like: file) { return (.plain(new), false) }
-      guard let old = try? .some(rewritten(file, in: slot)) as JSON?? else { break }
+    case .spelt(let file, let plain):
+      if let new, plain == nil, new.isSpelt(like: file) { return (.plain(new), false) }
+      guard let old = try? .some(plain ?? rewritten(file, in: slot)) as JSON?? else { break }
       guard let old else {
         return new == nil ? (before, false) : (try content(of: slot, after: nil))
       }
@@ -50,20 +50,23 @@ final class Speller {
       if hasStrategies { _ = try rewritten(new, in: slot) }
       return (.plain(new), true)
     }
-    // A key that the type reads but doesn't write, such as one of its earlier format, would override the new value. A type
-    // that never writes the same twice can't be checked for that.
-    let meaning = try rewritten(new, in: slot) ?? .null
-    func isRight(_ json: JSON) -> Bool {
+    // A key that the type reads but doesn't write, such as one of its earlier format, would override the new value.
+    func reads(_ json: JSON, as meaning: JSON) -> Bool {
       (try? rewritten(json, in: slot) ?? .null)?.isSpelt(like: meaning) == true
     }
-    if isRight(whole) || !isRight(new) { return (.spelt(whole), true) }
+    if reads(whole, as: new) { return (.spelt(whole, plain: new), true) }
+    // Some types don't write what they have read, and one that never writes the same twice can't be checked at all.
+    let meaning = try rewritten(new, in: slot) ?? .null
+    if reads(whole, as: meaning) || !reads(new, as: meaning) {
+      return (.spelt(whole, plain: new), true)
+    }
     var banned = strangeKeys
-    guard isRight(merged(without: banned)) else { return (.plain(new), true) }
-    for key in banned.sorted().prefix(100) where isRight(merged(without: banned.subtracting([key])))
-    {
+    guard reads(merged(without: banned), as: meaning) else { return (.plain(new), true) }
+    for key in banned.sorted().prefix(100)
+    where reads(merged(without: banned.subtracting([key])), as: meaning) {
       banned.remove(key)
     }
-    return (.spelt(merged(without: banned)), true)
+    return (.spelt(merged(without: banned), plain: new), true)
   }
 
   /// What the member would write if it had been read from `json`.

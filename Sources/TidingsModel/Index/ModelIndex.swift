@@ -186,7 +186,7 @@ package final class ModelIndex {
   }
 
   /// All nodes that `member` is inside, by their numbers. `parents` may stand in for the real ones.
-  func ancestors(of member: Member, parents: (ModelNode) -> [Member] = { $0.parents })
+  package func ancestors(of member: Member, parents: (ModelNode) -> [Member] = { $0.parents })
     -> [Int: ModelNode]
   {
     var (found, due) = ([Int: ModelNode](), member.owners)

@@ -152,7 +152,9 @@ package final class Schema: @unchecked Sendable {
 
 extension Dictionary {
   /// Sets a value. A full dictionary first drops what has ended, so that it grows only with what lives.
-  mutating func add(_ value: Value, for key: Key, droppingWhenFull hasEnded: (Value) -> Bool) {
+  package mutating func add(
+    _ value: Value, for key: Key, droppingWhenFull hasEnded: (Value) -> Bool
+  ) {
     if count == capacity {
       self = filter { !hasEnded($0.value) }
       // Room to spare keeps the sweeps rare.

@@ -110,6 +110,20 @@ import Testing
     #expect(scratch.board == tree)
   }
 
+  @Test func editsOfARemovedElementCountWhenAnyPartOfItReturns() async throws {
+    let edited = #"{"id":0,"items":[{"id":3,"items":[{"id":4,"items":[]}],"title":"a","u":3}]}"#
+    try scratch.write(tree, to: "board.json")
+    let root = Item(id: 0)
+    let (file, outer) = (try scratch.open(root), root.items[0])
+    root.items <- []
+    outer.items[0].title <- "a"
+    outer.items[0].items.append(Item(id: 4))
+    try await file.flush()
+    root.items.append(outer.items.remove(at: 0))
+    try await file.flush()
+    #expect(scratch.board == edited)
+  }
+
   @Test func copyThatTakesAnElementsPlaceHasThemButALaterOneWithItsIDDoesNot() async throws {
     try await check({ Item(id: 0) }, tree, replacing: #","u":2"#, by: "") { root in
       for _ in 0..<2 {
