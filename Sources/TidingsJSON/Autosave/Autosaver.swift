@@ -10,12 +10,12 @@ package final class Autosaver: Sendable {
   @TaskLocal package static var hasTimer = true
 
   /// How many nanoseconds of each second may go into staging edits one by one.
-  private static var budget: Int64 { 250_000 }
+  static var budget: Int64 { 250_000 }
 
   /// Invariant: these are touched only in the model's domain, or once that has died.
-  private typealias Domain = Confined<(side: any ModelSide, status: SaveStatus)>
+  typealias Domain = Confined<(side: any ModelSide, status: SaveStatus)>
 
-  private struct State {
+  struct State {
     var home: Home?
     /// Nil once the user's object has gone, and the last edits are staged.
     var domain: Domain?
@@ -33,8 +33,8 @@ package final class Autosaver: Sendable {
   }
 
   let path: FilePath
-  private let disk: any DiskSide
-  private let state: Locked<State>
+  let disk: any DiskSide
+  let state: Locked<State>
   private let queue = DispatchQueue(label: "Tidings.Autosaver")
   /// Held while the disk side works.
   private let diskLock = NSLock()
@@ -82,7 +82,7 @@ package final class Autosaver: Sendable {
     publish()
   }
 
-  private func stage(isTentative: Bool = false) {
+  func stage(isTentative: Bool = false) {
     guard let side else { return }
     var failure: FileError?
     do { try side.stage() } catch { failure = error }
@@ -94,10 +94,10 @@ package final class Autosaver: Sendable {
     if failure != nil || wasFailing { reportFailures() }
   }
 
-  private func stageIfEdited() { if state({ $0.isEdited }) { stage() } }
+  func stageIfEdited() { if state({ $0.isEdited }) { stage() } }
 
   /// Says whether the disk side has more to do.
-  private func takeNews(isolation: isolated (any Actor)?) -> Bool {
+  func takeNews(isolation: isolated (any Actor)?) -> Bool {
     stageIfEdited()
     defer { stage() }
     return side?.takeNews(isolation: isolation) == true
@@ -200,7 +200,7 @@ package final class Autosaver: Sendable {
     reportFailures()
   }
 
-  private func reportFailures() {
+  func reportFailures() {
     let (failures, known) = state {
       let failures = Self.failures(in: $0)
       return (failures, exchange(&$0.reported, with: failures))
@@ -217,77 +217,5 @@ package final class Autosaver: Sendable {
     let report = workHere(occasion)
     tell(report)
     return report
-  }
-
-  // MARK: Ending
-
-  /// Whether the caller, who is on `actor` if that is known, may touch the model.
-  private func isInDomain(_ actor: (any Actor)? = nil) -> Bool {
-    guard let home = state({ $0.home }) else { return false }
-    return home.isMain ? Home.isOnMainQueue : actor.map(ObjectIdentifier.init) == home.identity
-  }
-
-  /// Saves before it returns. If the edits are on another actor, it waits up to two seconds for them.
-  func saveNow(on actor: (any Actor)? = nil, waitsForActor: Bool) {
-    if isInDomain(actor) { return saveFromDomain() }
-    let (home, isPending) = state { ($0.home, $0.isEdited && (waitsForActor || $0.isClosed)) }
-    let staged = DispatchSemaphore(value: 0)
-    let isQueued =
-      isPending
-      && home?.enqueue({ [self] in
-        stage()
-        staged.signal()
-      }) == true
-    if isQueued { _ = staged.wait(timeout: .now() + 2) }
-    if isPending && home?.isAlive == false { detach() }
-    if disk.hasUnwritten { workNow(.alone) }
-  }
-
-  private func saveFromDomain() {
-    stageIfEdited()
-    guard disk.isBehind, workNow(.parting).hasNews else { return }
-    _ = takeNews(isolation: nil)
-    workNow(.alone)
-  }
-
-  /// Saves for the last time. Call it as the user's object dies, on any thread.
-  package func close() {
-    // The action that is under way on this thread may have edits that have yet to be noted.
-    withBatch(isolation: nil) {
-      Transaction.current.atEndOfAction { Transaction.current.atEndOfAction(self.closeNow) }
-    }
-  }
-
-  private func closeNow() {
-    let (home, isEdited) = state {
-      $0.isClosed = true
-      return ($0.home, $0.isEdited)
-    }
-    if isInDomain() { return finishOnActor() }
-    if isEdited && home?.enqueue(finishOnActor) == true { return }
-    detach()
-    if disk.hasUnwritten { workNow(.alone) }
-    endIfDone()
-  }
-
-  @Sendable private func finishOnActor() {
-    saveFromDomain()
-    detach()
-    endIfDone()
-  }
-
-  /// Lets go of the model side. If the actor has died, nobody else can touch the model, so its last edits are staged here.
-  private func detach() {
-    let (domain, home, isEdited) = state { ($0.domain.take(), $0.home, $0.isEdited) }
-    guard let side = domain?.value.side, isEdited, home?.isAlive == false else { return }
-    do { try side.stage() } catch { state { $0.stagingFailure = error } }
-    reportFailures()
-  }
-
-  /// A save that has failed is tried again for as long as the process lives.
-  private func endIfDone() {
-    guard state({ $0.domain == nil }), !disk.hasUnwritten else { return }
-    state { $0.timer.take() }?.cancel()
-    OpenSavers.remove(self)
   }
 }

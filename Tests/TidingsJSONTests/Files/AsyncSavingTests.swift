@@ -168,6 +168,18 @@ private final class Note: VarContainer {
     #expect(try await desk.reopen(scratch) == "closed")
   }
 
+  @Test func fileThatIsReleasedOffItsActorStillKeepsBothVersions() async throws {
+    let note = Note()
+    let holder = Shared(Optional(try scratch.open(note)))
+    note.text <- "ours"
+    try scratch.write(#"{"text":"theirs"}"#, to: "board.json")
+    blockingOnThread { _ = diagnostics { extendLifetime(holder.update { $0.take() }) } }
+    await nextTurn()
+    #expect(
+      scratch.board == #"{"text":"ours"}"#
+        && scratch.names() == ["board (conflict).json", "board.json"])
+  }
+
   @Test func actorThatDiesWithItsFileHasSaved() async throws {
     var desk: Desk? = Desk()
     try await desk?.open(scratch)
