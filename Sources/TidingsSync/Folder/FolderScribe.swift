@@ -65,7 +65,7 @@ final class FolderScribe: ReplicaFollower, ModelSide {
         if refusals == nil { shared.offers[offer.key] = offer.value }
         shared.refusals[offer.key] = refusals?[offset]
       }
-      return !shared.refusals.isEmpty || !shared.coverage.version.covers(shared.wanted)
+      return !shared.refusals.isEmpty || shared.hasLostFiles
     }
   }
 }

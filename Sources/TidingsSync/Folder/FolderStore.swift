@@ -15,6 +15,8 @@ final class FolderStore: DiskSide, @unchecked Sendable {
     /// What the files and those parts add up to, and what the replica had when it last staged.
     var coverage = Coverage()
     var wanted = Replica.Version()
+    /// Whether the last look found that the first no longer has all of the second.
+    var hasLostFiles = false
     /// Whether the trash has been emptied, so that older files have what must go.
     var hasErased = false
     /// The files that the replica is to merge, and those that it has refused, by their names.
@@ -60,7 +62,10 @@ final class FolderStore: DiskSide, @unchecked Sendable {
       // The folder is whole without this, and the next save tries again.
       try? folding.run(in: catalog)
     }
-    report.hasNews = shared { !$0.offers.isEmpty || !$0.coverage.version.covers($0.wanted) }
+    report.hasNews = shared {
+      $0.hasLostFiles = !$0.coverage.version.covers($0.wanted)
+      return $0.hasLostFiles || !$0.offers.isEmpty
+    }
     return report
   }
 
