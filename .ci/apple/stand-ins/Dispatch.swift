@@ -9,6 +9,8 @@ public final class DispatchSpecificKey<T> {
 extension DispatchSpecificKey: Sendable where T: Sendable {}
 
 public class DispatchQueue: @unchecked Sendable {
+  public init(label: String) {}
+
   public class var main: DispatchQueue { fatalError() }
 
   public class func global() -> DispatchQueue { fatalError() }
@@ -23,4 +25,15 @@ public final class DispatchSemaphore: @unchecked Sendable {
   public init(value: Int) {}
   @discardableResult public func signal() -> Int { 0 }
   @available(*, noasync) public func wait() {}
+  @available(*, noasync) public func wait(timeout: DispatchTime) -> DispatchTimeoutResult {
+    .success
+  }
+}
+
+public enum DispatchTimeoutResult: Sendable { case success, timedOut }
+
+public struct DispatchTime: Sendable {
+  public static func now() -> DispatchTime { fatalError() }
+  public static func + (time: DispatchTime, seconds: Double) -> DispatchTime { time }
+  public var uptimeNanoseconds: UInt64 { 0 }
 }

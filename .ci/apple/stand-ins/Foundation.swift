@@ -24,6 +24,10 @@ public struct Data: RandomAccessCollection, RangeReplaceableCollection, Hashable
   public func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows
     -> Result
   { fatalError() }
+  public mutating func withUnsafeMutableBytes<Result>(
+    _ body: (UnsafeMutableRawBufferPointer) throws -> Result
+  ) rethrows -> Result { fatalError() }
+  public func write(to url: URL) throws {}
   public mutating func replaceSubrange(_ range: Range<Int>, with bytes: some Collection<UInt8>) {}
 }
 
@@ -43,7 +47,7 @@ public struct UUID: Hashable, Codable, Sendable {
   public init() {}
 }
 
-public struct Decimal: Codable, Sendable, CustomStringConvertible {
+public struct Decimal: Codable, Hashable, Sendable, CustomStringConvertible {
   public init?(string: String) {}
   public var description: String { "" }
 }
@@ -59,7 +63,7 @@ open class JSONEncoder: @unchecked Sendable {
   }
 
   public enum DateEncodingStrategy: Sendable {
-    case deferredToDate, iso8601, secondsSince1970
+    case deferredToDate, iso8601, secondsSince1970, millisecondsSince1970
     @preconcurrency case custom(@Sendable (Date, any Encoder) throws -> Void)
   }
   public enum DataEncodingStrategy: Sendable {
@@ -88,7 +92,7 @@ open class JSONEncoder: @unchecked Sendable {
 
 open class JSONDecoder: @unchecked Sendable {
   public enum DateDecodingStrategy: Sendable {
-    case deferredToDate, iso8601, secondsSince1970
+    case deferredToDate, iso8601, secondsSince1970, millisecondsSince1970
     @preconcurrency case custom(@Sendable (any Decoder) throws -> Date)
   }
   public enum DataDecodingStrategy: Sendable {
@@ -125,6 +129,9 @@ public struct URL: Hashable, Codable, Sendable {
   public var pathExtension: String { "" }
   public var lastPathComponent: String { "" }
   public var path: String { "" }
+  public var absoluteString: String { "" }
+  public var isFileURL: Bool { true }
+  public func resolvingSymlinksInPath() -> URL { self }
   public func deletingLastPathComponent() -> URL { self }
   public func appendingPathComponent(_ component: String) -> URL { self }
   public var standardized: URL { self }
@@ -142,7 +149,26 @@ extension String {
   public func replacingOccurrences(of target: String, with replacement: String) -> String { self }
 }
 
-// The rest is used only by tests.
+public struct Notification {
+  public struct Name: Sendable {
+    public init(_ rawValue: String) {}
+  }
+}
+
+open class NotificationCenter: @unchecked Sendable {
+  open class var `default`: NotificationCenter { fatalError() }
+
+  open func addObserver(
+    forName name: Notification.Name?, object: Any?, queue: AnyObject?,
+    using block: @escaping @Sendable (Notification) -> Void
+  ) -> AnyObject { self }
+}
+
+public func NSTemporaryDirectory() -> String { "" }
+
+public struct FileAttributeKey: Hashable, Sendable {
+  public static let posixPermissions = FileAttributeKey()
+}
 
 open class NSLock: @unchecked Sendable {
   public init() {}
@@ -155,6 +181,7 @@ open class Thread {
 
   public init(block: @escaping @Sendable () -> Void) {}
   open func start() {}
+  @available(*, noasync) open class func sleep(forTimeInterval interval: Double) {}
   open class func detachNewThread(_ block: @escaping @Sendable () -> Void) {}
 }
 
@@ -175,6 +202,14 @@ open class FileManager {
   }
 
   open class var `default`: FileManager { fatalError() }
+
+  open func attributesOfItem(atPath path: String) throws -> [FileAttributeKey: Any] { [:] }
+  open func contentsOfDirectory(atPath path: String) throws -> [String] { [] }
+  open func createDirectory(atPath path: String, withIntermediateDirectories: Bool) throws {}
+  open func createSymbolicLink(atPath path: String, withDestinationPath: String) throws {}
+  open func destinationOfSymbolicLink(atPath path: String) throws -> String { "" }
+  open func removeItem(atPath path: String) throws {}
+  open func startDownloadingUbiquitousItem(at url: URL) throws {}
 
   open func enumerator(
     at url: URL, includingPropertiesForKeys keys: [String]?, options: DirectoryEnumerationOptions
