@@ -83,6 +83,18 @@ try sync(on: Screen())
 
 try merge()
 
+@MainActor func save() async throws {
+  let url = FileManager.default.temporaryDirectory.appendingPathComponent("\(UUID()).json")
+  let (basket, copy) = (Basket(), Basket())
+  let file = try ModelFile(basket, at: url)
+  basket.items.append(Item(id: 1))
+  try await file.flush()
+  _ = try ModelFile(copy, at: url, migrations: [{ $0["items"][0]["text"] = "migrated" }])
+  print(copy.items[0].text.value)  // Prints: migrated
+}
+
+try await save()
+
 actor Archive {
   var lines: [String] = []
 

@@ -118,3 +118,21 @@ let window = Window()
 let deltas = Recorder(window.replica)
 window.note.title = "c"
 print(try await Server().merge(deltas.messages[0]))  // Prints: c
+
+actor Library {
+  private let note = Note()
+  private var file: ModelFile?
+
+  func open(_ url: URL) throws -> String {
+    file = try ModelFile(note, at: url, migrations: [{ $0["title"] = $0["name"] }])
+    return note.title
+  }
+}
+
+let place = FileManager.default.temporaryDirectory.appendingPathComponent("\(UUID())")
+let folder = try ReplicaFolder(window.replica, at: place)
+try await folder.flush()
+try Data(#"{"name":"d"}"#.utf8).write(to: place.appendingPathComponent("note.json"))
+print(try await Library().open(place.appendingPathComponent("note.json")))  // Prints: d
+print(folder.status.value)  // Prints: saved
+try FileManager.default.removeItem(at: place)
