@@ -45,8 +45,8 @@ public final class ObservationHandle: @unchecked Sendable {
   /// Delivers now what the observation's rate limits hold, and returns when its tasks are done.
   ///
   /// ```swift
-  /// let autosave = observe(text).debounce(for: .seconds(2)).task(.serial) { _ in try await save() }
-  /// await autosave.flush()  // Before quitting.
+  /// let upload = observe(text).debounce(for: .seconds(2)).task(.serial) { try await send($0.new) }
+  /// await upload.flush()  // Before quitting.
   /// ```
   ///
   /// It can be called from any actor, and goes on waiting if its caller is cancelled. A task of an

@@ -45,7 +45,7 @@ public enum Inspector {
   /// ```swift
   /// let trace = await Inspector.trace {
   ///   text <- "Hello"
-  ///   await autosave.flush()
+  ///   await upload.flush()
   /// }
   /// ```
   public static func trace(
