@@ -291,14 +291,18 @@ def three_processes(kind, path):
 
 def read_that_blocks(kind, path):
     """One file takes an hour to fetch. Saving and merging go on without it."""
-    with Peer(kind, path + "-other", "b") as peer:
-        peer.do("edit", "flush")
-    os.mkdir(path)
-    slow = shutil.copy(os.path.join(path + "-other", os.listdir(path + "-other")[0]), path)
-    tracer = strace(os.devnull, "read", "-P", slow, "-e", "inject=read:delay_enter=3600s")
-    with Peer(kind, path, wrapper=tracer, start_new_session=True) as peer:
-        with Peer(kind, path, "c") as other:
+
+    def deliver(name):
+        """Brings an edit from elsewhere. One that had seen the slow file's would rightly wait for that."""
+        with Peer(kind, path + name, name) as other:
             other.do("edit", "flush")
+        return [shutil.copy(file, path) for file in os.scandir(path + name)]
+
+    os.mkdir(path)
+    slow = [word for file in deliver("b") for word in ("-P", file)]
+    tracer = strace(os.devnull, "read", *slow, "-e", "inject=read:delay_enter=3600s")
+    with Peer(kind, path, wrapper=tracer, start_new_session=True) as peer:
+        deliver("c")
         peer.do("edit", "flush", "reload")
         assert peer.counts() == {"a": 1, "c": 1}
         os.killpg(peer.process.pid, 9)
