@@ -18,7 +18,8 @@ package final class Scratch: Sendable {
     ((try? FileManager.default.contentsOfDirectory(atPath: self[folder].path)) ?? []).sorted()
   }
 
-  package func data(_ name: String) -> Data? { try? Data(contentsOf: self[name]) }
+  // `Data(contentsOf:)` leaks its buffer if the file is empty, which the leak check would report.
+  package func data(_ name: String) -> Data? { (try? Disk.read(FilePath(self[name])))?.data }
   package func text(_ name: String) -> String? {
     data(name).map { String(decoding: $0, as: UTF8.self) }
   }
