@@ -10,7 +10,7 @@ package final class Autosaver: Sendable {
   @TaskLocal package static var hasTimer = true
 
   /// How many nanoseconds of each second may go into staging edits one by one.
-  static var budget: Int64 { 250_000 }
+  private static var budget: Int64 { 250_000 }
 
   /// Invariant: these are touched only in the model's domain, or once that has died.
   typealias Domain = Confined<(side: any ModelSide, status: SaveStatus)>

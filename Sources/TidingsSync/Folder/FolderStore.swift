@@ -15,7 +15,8 @@ final class FolderStore: DiskSide, @unchecked Sendable {
     /// What the files and those parts add up to, and what the replica had when it last staged.
     var coverage = Coverage()
     var wanted = Replica.Version()
-    /// Whether the last look found that the first no longer has all of the second.
+    /// Whether the last look found that the files lack something that was staged. `coverage` can't tell that later, since
+    /// the next staging fills the gap, and a flush must still go on until that is written.
     var hasLostFiles = false
     /// Whether the trash has been emptied, so that older files have what must go.
     var hasErased = false
