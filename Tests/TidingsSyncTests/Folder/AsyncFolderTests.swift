@@ -207,6 +207,25 @@ import TidingsSync
     #expect(try reopened() == ann.json && ann.folder.status.value == .saved)
   }
 
+  @Test nonisolated func editDuringAFlushDoesNotHideALostFile() async throws {
+    let ann = try Station("ann", in: scratch, "trip", board: .large())
+    try await ann.folder.flush()
+    let name = scratch.names(in: "trip")[0]
+    try scratch.delete("trip/" + name)
+    // A newer app's file is reported after the flush has looked at the folder, and before it is back at the model. The
+    // handler runs in the flush's own task, so it may edit.
+    try scratch.write(Data([0xF5, 0x54, 2, 0]), to: "trip/" + name)
+    let board = Confined(ann.board)
+    try await Diagnostics.withHandler(
+      { _ in board.value.name <- "meanwhile" }, { try await ann.folder.flush() })
+    // Opening the folder itself would first save what is still due there.
+    let copy = try Device("bob", Board())
+    for file in scratch.names(in: "trip") where file != name {
+      try copy.replica.merge(scratch.data("trip/" + file)!)
+    }
+    #expect(try copy.model.json == ann.json && copy.model.name.value == "meanwhile")
+  }
+
   @Test func fileInTheFoldersPlaceIsAFailureThatHeals() async throws {
     let ann = try Station("ann", in: scratch, "trip", board: .large())
     try await ann.folder.flush()
