@@ -6,6 +6,8 @@ import TidingsSync
 
 @MainActor struct AsyncFolderTests {
   let scratch = try! Scratch()
+  /// The mark of the replica format, followed by a version that this one can't read.
+  private let newerFile = Data([0xF5, 0x54, 2, 0])
 
   private func saved() async throws -> Station {
     let ann = try Station("ann", in: scratch, board: .large())
@@ -214,7 +216,7 @@ import TidingsSync
     try scratch.delete("trip/" + name)
     // A newer app's file is reported after the flush has looked at the folder, and before it is back at the model. The
     // handler runs in the flush's own task, so it may edit.
-    try scratch.write(Data([0xF5, 0x54, 2, 0]), to: "trip/" + name)
+    try scratch.write(newerFile, to: "trip/" + name)
     let board = Confined(ann.board)
     try await Diagnostics.withHandler(
       { _ in board.value.name <- "meanwhile" }, { try await ann.folder.flush() })
@@ -247,7 +249,7 @@ import TidingsSync
     kind: FileError.Kind
   ) async throws {
     let ann = try await saved()
-    let (name, content) = (scratch.names()[0].dropLast(8) + " 2.tidings", Data([0xF5, 0x54, 2, 0]))
+    let (name, content) = (scratch.names()[0].dropLast(8) + " 2.tidings", newerFile)
     try scratch.write(content, to: String(name))
     if kind == .tooLarge { truncate(scratch[String(name)].path, 257 << 20) }
     let stamp = scratch.stamp(String(name))
