@@ -15,8 +15,8 @@ final class Inbox {
 
   /// A part that has been read, and has not been taken in.
   struct Arrival {
-    fileprivate let part: Part
-    fileprivate let bytes: ArraySlice<UInt8>
+    let part: Part
+    let bytes: ArraySlice<UInt8>
   }
 
   private let document: Document
@@ -34,23 +34,21 @@ final class Inbox {
   var isWaiting: Bool { !held.isEmpty }
   var waitingParts: [[UInt8]] { held.sorted { $0.value < $1.value }.map(\.key) }
 
-  /// Reads all parts of `data`, or throws with nothing changed.
-  func read(_ data: Data, in envelope: Envelope) throws(ReplicaError) -> [Arrival] {
+  /// Reads all parts of `data`, and returns those that `admit` lets in. If anything throws, nothing has changed.
+  func read(
+    _ data: Data, in envelope: Envelope, admit: (Part) throws(ReplicaError) -> Bool = { _ in true }
+  ) throws(ReplicaError) -> [Arrival] {
     let ((bytes, ranges), siteCount) = (try envelope.open(data), sites.all.count)
-    do {
-      var arrivals: [Arrival] = []
-      for range in ranges {
-        let part = try PartReader.part(from: ByteReader(bytes, in: range), in: sites)
-        if document.hasNews(in: part.spans) {
-          arrivals.append(Arrival(part: part, bytes: bytes[range]))
-        }
-      }
-      try checkRoom(for: arrivals)
-      return arrivals
-    } catch {
-      sites.keepFirst(siteCount)
-      throw error
+    var arrivals: [Arrival] = []
+    defer { if arrivals.isEmpty { sites.keepFirst(siteCount) } }
+    var found: [Arrival] = []
+    for range in ranges {
+      let part = try PartReader.part(from: ByteReader(bytes, in: range), in: sites)
+      if try admit(part) { found.append(Arrival(part: part, bytes: bytes[range])) }
     }
+    try checkRoom(for: found)
+    arrivals = found
+    return arrivals
   }
 
   private func checkRoom(for arrivals: [Arrival]) throws(ReplicaError) {
@@ -70,31 +68,30 @@ final class Inbox {
     )
   }
 
-  /// Joins the parts that are ready, and those that have waited for them. Returns the elements that may have moved.
-  func take(_ arrivals: [Arrival]) -> [ContainerState] {
-    var moved: [ContainerState] = []
+  /// Has `join` take in the parts that are new and ready, and those that have waited for them.
+  func take(_ arrivals: [Arrival], by join: (Arrival) -> Void) {
     for arrival in arrivals where document.hasNews(in: arrival.part.spans) {
       guard document.isReady(for: arrival.part) else {
         hold(Array(arrival.bytes), needs: arrival.part.spans.map(\.needed))
         continue
       }
-      var due = join(arrival.part, &moved)
+      var due = waiters(for: arrival, after: join)
       while let next = due.popLast() {
         guard !wait(next) else { continue }
         (held[next.bytes], heldSize) = (nil, heldSize - next.bytes.count)
         // These bytes have been read before.
         let part = try! PartReader.part(
           from: ByteReader(next.bytes, in: next.bytes.indices), in: sites)
-        due += join(part, &moved)
+        guard document.hasNews(in: part.spans) else { continue }
+        due += waiters(for: Arrival(part: part, bytes: next.bytes[...]), after: join)
       }
     }
-    return moved
   }
 
-  /// Returns the parts that have waited for one of its edits.
-  private func join(_ part: Part, _ moved: inout [ContainerState]) -> [Waiting] {
-    let before = waiting.isEmpty ? [] : part.spans.map { sites.last(of: $0.site) }
-    moved += document.join(part)
+  /// Joins a part, and returns those that have waited for one of its edits.
+  private func waiters(for arrival: Arrival, after join: (Arrival) -> Void) -> [Waiting] {
+    let before = waiting.isEmpty ? [] : arrival.part.spans.map { sites.last(of: $0.site) }
+    join(arrival)
     return before.flatMap { old -> [Waiting] in
       let count = sites[old.site].count
       guard count > old.counter, var parts = waiting.removeValue(forKey: old.site) else {

@@ -3,7 +3,7 @@ extension Replica {
   ///
   /// It is coded as an object that has a count of edits for each launch in which someone edited.
   public struct Version: Codable, Hashable, Sendable {
-    private var counts: [UInt64: Int64] = [:]
+    private(set) var counts: [UInt64: Int64] = [:]
 
     /// The version of no edits at all.
     public init() {}
@@ -32,13 +32,20 @@ extension Replica {
     }
 
     /// How many edits it has of the site with this id.
-    subscript(site: UInt64) -> Int64 { counts[site] ?? 0 }
+    subscript(site: UInt64) -> Int64 { counts.isEmpty ? 0 : counts[site] ?? 0 }
 
     func covers(_ other: Version) -> Bool { other.counts.allSatisfy { self[$0.key] >= $0.value } }
 
     /// Takes in the edits of a site up to `count`.
     mutating func raise(_ site: UInt64, to count: Int64) {
       if count > self[site] { counts[site] = count }
+    }
+
+    /// Leaves only the sites of which it has more than `sites`.
+    mutating func drop(coveredBy sites: Sites) {
+      guard !counts.isEmpty else { return }
+      counts = counts.filter { id, count in sites.index(of: id).map { sites[$0].count } ?? 0 < count
+      }
     }
 
     func vector(in sites: Sites) -> Vector {

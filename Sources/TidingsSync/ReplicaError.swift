@@ -17,6 +17,8 @@ public struct ReplicaError: Error, Sendable, CustomStringConvertible, LocalizedE
     public static let newerFormat: Kind = Kind(description: "newerFormat")
     /// The data is past one of the stated limits.
     public static let tooLarge: Kind = Kind(description: "tooLarge")
+    /// The other end of a link has sent an edit, and may only watch.
+    public static let readOnly: Kind = Kind(description: "readOnly")
     /// The call came from code that the replica itself was running, such as a value's `encode(to:)`.
     public static let busy: Kind = Kind(description: "busy")
   }

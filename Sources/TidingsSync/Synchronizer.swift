@@ -12,12 +12,13 @@ final class Synchronizer: LogReader {
   private(set) var presenter: Presenter!
   let inbox: Inbox
   let envelope: Envelope
+  let hub: LinkHub
   let recorder: EditRecorder
   private var index: ModelIndex!
   var document: Document { binder.document }
   private var sites: Sites { binder.document.sites }
 
-  private let deltas: Channel
+  private let outbox: Outbox
   private let name: (AnyAuthor) -> String
   private let now: () -> Date
   /// This replica's own, by their authors' names.
@@ -30,9 +31,7 @@ final class Synchronizer: LogReader {
 
   /// Whose edits are being recorded, and their change once there is one.
   private var open: (author: AnyAuthor, commit: Commit?, change: Change?)?
-  /// What is to be sent when the action ends, and what a runaway has dropped.
-  private var outbox: [(parts: [[UInt8]], author: AnyAuthor, commit: Commit?, moment: UInt64)] = []
-  private var dropped: [[UInt8]] = []
+  private(set) var echo = Echo()
   /// The elements whose places the model may not show yet.
   private var moved: [ContainerState] = []
   private var (isBusy, isEndDue, hasReportedUnreadable) = (false, false, false)
@@ -46,11 +45,11 @@ final class Synchronizer: LogReader {
     name: @escaping (AnyAuthor) -> String?,
     now: @escaping () -> Date, sendingOn deltas: Channel
   ) throws {
-    (binder, envelope, self.deltas, self.now) = (
-      Binder(of: model), Envelope(document: title), deltas, now
-    )
+    (binder, envelope, self.now) = (Binder(of: model), Envelope(document: title), now)
+    outbox = Outbox(sendingOn: deltas, in: envelope)
     self.name = { name($0) ?? ($0 as? Collaborator)?.name ?? ownName }
     (recorder, inbox) = (EditRecorder(for: binder), Inbox(of: binder.document))
+    hub = LinkHub(of: binder.document, inbox, in: envelope)
     let start = sites.addOwn(.init(name: ownName, isStart: true))
     sites.advance(to: Dot(site: start, counter: 1))
     (sites.privateStart, unsentStart) = (start, start)
@@ -112,22 +111,32 @@ final class Synchronizer: LogReader {
     recorder.finish(change)
     moved += document.settle()
     guard !change.isEmpty else { return }
-    if deltas.isObserved {
-      let part: Part
-      if let start = unsentStart.take(), sites[start].count > 0 {
-        let before = sites.vector.dots.map {
-          $0.site == change.site ? Dot(site: $0.site, counter: change.from) : $0
-        }
-        part = document.part(after: Vector(before.filter { $0.site != start }))
-      } else {
-        part = document.part(of: change)
-      }
-      if commit == nil || outbox.last?.commit !== commit {
-        outbox.append(([], author, commit, deltas.moment))
-      }
-      outbox[outbox.count - 1].parts.append(PartWriter.bytes(of: part, in: sites))
+    let round = echo.round(of: change)
+    sites.setRound(of: change.site, to: round)
+    let isHeld = round > Echo.roundLimit
+    if !isHeld { hub.releaseHeld() }
+    var bytes: [UInt8]?
+    if hub.wantsParts {
+      let part = document.part(of: change)
+      bytes = PartWriter.bytes(of: part, in: sites)
+      hub.add(bytes!, with: part.spans, isHeld: isHeld)
+    }
+    if outbox.wantsParts {
+      let bytes =
+        firstDelta(with: change) ?? bytes
+        ?? PartWriter.bytes(of: document.part(of: change), in: sites)
+      outbox.add(bytes, by: author, in: commit, isHeld: isHeld)
     }
     sites.retire(change.predecessors.dots)
+  }
+
+  /// The change together with the start, or nil if no delta needs to have that.
+  private func firstDelta(with change: Change) -> [UInt8]? {
+    guard let start = unsentStart.take(), sites[start].count > 0 else { return nil }
+    let before = sites.vector.dots.map {
+      $0.site == change.site ? Dot(site: $0.site, counter: change.from) : $0
+    }
+    return document.bytes(after: Vector(before.filter { $0.site != start }))
   }
 
   /// Has the document take in all edits so far, also in the middle of an action.
@@ -143,27 +152,29 @@ final class Synchronizer: LogReader {
     let hasWork =
       !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty || document.conflictsMayDiffer
       || recorder.fault != nil || presenter.fault != nil && !hasReportedUnreadable
-      || !followers.isEmpty && progress != toldProgress
+      || !followers.isEmpty && progress != toldProgress || hub.hasLinks || !echo.held.isEmpty
     guard hasWork, !exchange(&isEndDue, with: true) else { return }
     Transaction.current.atEndOfAction { self.finishAction() }
   }
 
   private func finishAction() {
     isEndDue = false
-    for (parts, author, _, moment) in exchange(&outbox, with: []) {
-      let delta = Replica.Delta(parts: exchange(&dropped, with: []) + parts, envelope: envelope)
-      Transaction.current.sendSummary(
-        delta, on: deltas, from: author, tagged: Origin.Tag(), sentAt: moment
-      ) {
-        self.dropped += delta.parts
-      }
-    }
+    outbox.send()
     // A local edit can make room for an element that had none, or bring back one that others have edited.
     moved.removeAll(where: \.isWhereItBelongs)
     if !moved.isEmpty || !document.unshown.isEmpty {
       try? work(isolation: nil) { show(isolation: nil) }
     }
     publishConflicts()
+    if let report = echo.takeReport() { Diagnostics.report(.runaway, report) }
+    if hub.hasLinks {
+      catchUp()
+      if hub.isCatchingUp {
+        echo.release()
+        hub.releaseHeld()
+      }
+      hub.flush()
+    }
     if exchange(&toldProgress, with: progress) != progress || recorder.fault != nil {
       for follower in followers { (follower.object as? any ReplicaFollower)?.replicaDidChange() }
     }
@@ -212,13 +223,20 @@ final class Synchronizer: LogReader {
     var refusals: [Int: ReplicaError] = [:]
     try work(isolation: isolation) {
       for (offset, data) in pieces.enumerated() {
-        do throws(ReplicaError) { moved += inbox.take(try inbox.read(data, in: envelope)) } catch {
+        do throws(ReplicaError) { inbox.take(try inbox.read(data, in: envelope), by: join) } catch {
           refusals[offset] = error
         }
       }
       show(isolation: isolation)
     }
     return refusals
+  }
+
+  private func join(_ arrival: Inbox.Arrival) {
+    for span in arrival.part.spans where !sites.covers(span.last) {
+      echo.noteMerge(ofRound: span.round)
+    }
+    hub.passOn(arrival) { moved += document.join(arrival.part) }
   }
 
   /// Has the model show the document, as the edits of collaborators or else of `local`.
@@ -240,6 +258,18 @@ final class Synchronizer: LogReader {
       body(change)
       endChange()
       show(as: author, isolation: isolation)
+    }
+  }
+
+  // MARK: Links
+
+  /// Has the links send what is due, once the action that is under way has ended.
+  func flushLinks() { withBatch(isolation: nil, finishAtEndOfAction) }
+
+  func receive(_ data: Data, from peer: Peer, isolation: isolated (any Actor)?) throws {
+    try work(isolation: isolation) {
+      try hub.receive(data, from: peer, joining: join)
+      show(isolation: isolation)
     }
   }
 

@@ -3,7 +3,7 @@ import SampleModel
 import TestSupport
 import TidingsSync
 
-/// Three to five devices that edit at random, on a network that does all that a network can.
+/// Three to five devices that edit at random, on a network that does all that a network can, or over links.
 final class Simulation {
   /// One launch of the app.
   final class Launch {
@@ -15,6 +15,8 @@ final class Simulation {
     let editor: RandomEditor?
     let watcher = Person()
     let number: Int
+    /// The ids of the sites that its deltas have had edits of.
+    var ownSites: Set<UInt64> = []
 
     init(_ model: some VarContainer, seed: Int, number: Int, clock: @escaping () -> Date) throws {
       (board, oldBoard, self.number) = (model as? Board, model as? OldBoard, number)
@@ -39,12 +41,14 @@ final class Simulation {
   private let isAudited: Bool
   private let audit = Audit()
   private let hasOldVersion: Bool
+  /// If there is one, it takes the place of the mail.
+  private var network: Network?
 
-  static func run(seed: Int) throws {
-    try withSeededIdentities(seed) { try Simulation(seed: seed).run() }
+  static func run(seed: Int, isLinked: Bool) throws {
+    try withSeededIdentities(seed) { try Simulation(seed: seed, isLinked: isLinked).run() }
   }
 
-  private init(seed: Int) throws {
+  private init(seed: Int, isLinked: Bool) throws {
     random = SeededRandom(seed: seed)
     (isAudited, hasOldVersion) = (random.below(3) > 0, random.below(3) == 0)
     let count = 3 + random.below(3)
@@ -53,6 +57,7 @@ final class Simulation {
     for device in 0..<count {
       launches.append(try launch(device, isSeeded: device == 0 || random.below(2) == 0))
     }
+    if isLinked { network = try Network(seed: seed, count: count) { [unowned self] in launches } }
   }
 
   private func launch(_ device: Int, isSeeded: Bool) throws -> Launch {
@@ -73,9 +78,10 @@ final class Simulation {
       ? try Launch(OldBoard(), seed: 0, number: launchCount, clock: clock)
       : try Launch(board, seed: random.below(.max), number: launchCount, clock: clock)
     launch.editor?.copies = !isAudited
-    launch.watcher.observe(launch.replica) { [unowned self] delta in
+    launch.watcher.observe(launch.replica) { [unowned self, unowned launch] delta in
       allDeltas.append(delta.data)
-      for other in mail.indices where other != device && random.below(6) > 0 {
+      launch.ownSites.formUnion(delta.data.edits.flatMap(\.keys))
+      for other in mail.indices where network == nil && other != device && random.below(6) > 0 {
         mail[other].append(delta.data)
       }
     }
@@ -92,6 +98,7 @@ final class Simulation {
     var isCutOff = skews.map { _ in false }
     for _ in 0..<20 + random.below(80) {
       now += Double(random.below(3))
+      for _ in 0..<3 { try network?.step() }
       let (device, other) = (random.below(launches.count), random.below(launches.count))
       switch random.below(20) {
       case 0..<9: edit(launches[device])
@@ -118,6 +125,7 @@ final class Simulation {
         let file = [
           backups.last!, launches[other].replica.data(), backups.randomElement(using: &random)!,
         ][max(0, random.below(5) - 2)]
+        try network?.disconnect(device: device)
         launches[device] = try launch(device, isSeeded: random.below(3) == 0)
         try launches[device].replica.merge(file)
       default: settleConflict(on: launches[device])
@@ -206,8 +214,12 @@ final class Simulation {
       if let board = launch.board { launch.watcher.stopObserving(board.cards) }
     }
     for backup in backups { try first.replica.merge(backup) }
-    for launch in launches.dropFirst() { try pull(first, from: launch) }
-    for launch in launches.dropFirst() { try pull(launch, from: first) }
+    if let viewer = try network?.settle() {
+      try compare(viewer.model, viewer.replica, with: first)
+    } else {
+      for launch in launches.dropFirst() { try pull(first, from: launch) }
+      for launch in launches.dropFirst() { try pull(launch, from: first) }
+    }
     // One more gets the saved state, and one the starts and then each delta by itself, in any order.
     let latecomers = try (0..<2).map { _ in try Device("late", Board(), time: 2e9) }
     try latecomers[0].replica.merge(first.replica.data())

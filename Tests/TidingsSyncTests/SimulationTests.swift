@@ -42,12 +42,11 @@ struct SimulationTests {
       }, "Seed \(seed)")
   }
 
-  @Test(arguments: 0..<2) func replicasConvergeAndLoseNothing(half: Int) {
+  @Test(arguments: [false, true]) func replicasConvergeAndLoseNothing(isLinked: Bool) {
     var failures = 0
-    for seed in stride(from: half, to: randomProgramCount(or: 200), by: 2)
-    where failures < 3 {
+    for seed in 0..<randomProgramCount(or: 100) where failures < 3 {
       let reports = diagnosticTexts {
-        do { try Simulation.run(seed: seed) } catch {
+        do { try Simulation.run(seed: seed, isLinked: isLinked) } catch {
           failures += 1
           Issue.record("Seed \(seed): \(error)")
         }

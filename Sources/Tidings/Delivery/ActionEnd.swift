@@ -1,5 +1,19 @@
 /// What waits for the end of an action: an outermost call, with all that handlers do in answer (M2).
 extension Transaction {
+  /// Stands for one outermost call, with all that it leads to.
+  package struct Action: Equatable {
+    fileprivate let thread: UInt32
+    fileprivate let serial: UInt64
+  }
+
+  package var action: Action { Action(thread: thread, serial: serial) }
+
+  /// The action that is under way, which no later one will be equal to. Call this inside a batch.
+  package func markAction() -> Action {
+    state.needsSettling = true
+    return action
+  }
+
   /// Has `work` done when nothing else waits, and before any summary is sent.
   package func atEndOfAction(_ work: @escaping () -> Void) {
     let chore = Chore(work)

@@ -73,7 +73,7 @@ package final class Autosaver: Sendable {
     } else if hasBudget {
       let start = DispatchTime.now().uptimeNanoseconds
       // What can't be saved now may be put right by the next statement.
-      stage(isTentative: true)
+      stage(isTentative: true, isTimed: true)
       let cost = Int64(DispatchTime.now().uptimeNanoseconds - start)
       state { $0.budget -= cost }
     } else if wasEdited {
@@ -82,8 +82,10 @@ package final class Autosaver: Sendable {
     publish()
   }
 
-  func stage(isTentative: Bool = false) {
+  /// `isTimed` says that nobody has asked for it.
+  func stage(isTentative: Bool = false, isTimed: Bool = false) {
     guard let side else { return }
+    if isTimed && side.canWait { return state { $0.isEdited = true } }
     var failure: FileError?
     do { try side.stage() } catch { failure = error }
     if isTentative && failure != nil { return }
@@ -94,12 +96,14 @@ package final class Autosaver: Sendable {
     if failure != nil || wasFailing { reportFailures() }
   }
 
-  func stageIfEdited() { if state({ $0.isEdited }) { stage() } }
+  func stageIfEdited(isTimed: Bool = false) {
+    if state({ $0.isEdited }) { stage(isTimed: isTimed) }
+  }
 
   /// Says whether the disk side has more to do.
-  func takeNews(isolation: isolated (any Actor)?) -> Bool {
-    stageIfEdited()
-    defer { stage() }
+  func takeNews(isTimed: Bool = false, isolation: isolated (any Actor)?) -> Bool {
+    stageIfEdited(isTimed: isTimed)
+    defer { stage(isTimed: isTimed) }
     return side?.takeNews(isolation: isolation) == true
   }
 
@@ -127,15 +131,17 @@ package final class Autosaver: Sendable {
 
   /// The report has news only if they never came to an end.
   @discardableResult
-  private func round(_ occasion: Occasion, isolation: isolated (any Actor)?) async -> DiskReport {
+  private func round(_ occasion: Occasion, isTimed: Bool = false, isolation: isolated (any Actor)?)
+    async -> DiskReport
+  {
     // An actor's synchronous initializer has no isolation, so the first call from the actor shows where the model is.
     let home = isolation.map(Home.init)
     state { ($0.home, $0.isWaitingForActor) = ($0.home ?? home, false) }
-    stageIfEdited()
+    stageIfEdited(isTimed: isTimed)
     var report = DiskReport()
     for _ in 0..<8 {
       report = await work(occasion)
-      report.hasNews = report.hasNews && takeNews(isolation: isolation)
+      report.hasNews = report.hasNews && takeNews(isTimed: isTimed, isolation: isolation)
       if !report.hasNews { break }
     }
     publish()
@@ -163,7 +169,7 @@ package final class Autosaver: Sendable {
       return ($0.home, $0.domain != nil)
     }
     if isOpen, let actor = home?.actor {
-      await round(.routine, isolation: actor)
+      await round(.routine, isTimed: true, isolation: actor)
       return
     }
     state { $0.isWaitingForActor = false }

@@ -11,6 +11,13 @@ package protocol ModelSide: AnyObject {
 
   /// Deals with what the disk side has found, and says whether that has more to do then. `stage()` is called next.
   func takeNews(isolation: isolated (any Actor)?) -> Bool
+
+  /// Whether all that there is to stage would only keep a loop going, and so is left for the next edit, flush or ending.
+  var canWait: Bool { get }
+}
+
+extension ModelSide {
+  package var canWait: Bool { false }
 }
 
 /// The part that touches the disk.

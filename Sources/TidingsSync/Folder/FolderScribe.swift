@@ -21,6 +21,15 @@ final class FolderScribe: ReplicaFollower, ModelSide {
 
   func replicaDidChange() { if !isMerging { saver.noteEdit() } }
 
+  var canWait: Bool {
+    let (held, sites) = (synchronizer.echo.held, synchronizer.document.sites)
+    guard !held.isEmpty else { return false }
+    let covered = store.shared { $0.coverage.version }
+    let due = sites.all.indices.map { site in held.first { $0.site == site } ?? sites.last(of: site)
+    }
+    return due.allSatisfy { covered[sites[$0.site].id] >= $0.counter }
+  }
+
   func stage() throws(FileError) {
     let (version, covered) = (replica.version, store.shared { $0.coverage.version })
     let document = synchronizer.document

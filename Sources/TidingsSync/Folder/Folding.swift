@@ -47,7 +47,9 @@ struct Folding {
     let document = Document()
     let inbox = Inbox(of: document)
     for file in files.sorted(by: { ($1.stamp.size, $0.name) < ($0.stamp.size, $1.name) }) {
-      _ = inbox.take(try inbox.read(catalog.data(of: file), in: catalog.envelope))
+      inbox.take(try inbox.read(catalog.data(of: file), in: catalog.envelope)) {
+        _ = document.join($0.part)
+      }
     }
     let bytes = document.bytes(after: Vector())
     return (bytes, try Extent(of: bytes, in: bytes.indices))

@@ -2,8 +2,14 @@ import Foundation
 
 /// What is around the parts of a delta or a saved state: a mark, the format, the document, and a checksum.
 struct Envelope: Equatable, Sendable {
+  /// What the parts are, as the second byte says.
+  enum Content: UInt8 {
+    case edits = 0x54
+    case greeting = 0x4C
+  }
+
   static var format: UInt8 { 1 }
-  private static let mark: [UInt8] = [0xF5, 0x54]
+  private static var mark: UInt8 { 0xF5 }
   private static var headSize: Int { 7 }
 
   /// For parts of several documents.
@@ -14,10 +20,16 @@ struct Envelope: Equatable, Sendable {
 
   init(document name: String) { document = JSON.string(name).identity & 0xFFFF_FFFF }
 
-  func data(of parts: [[UInt8]]) -> Data {
+  /// Nil if `data` is in no envelope.
+  static func content(of data: Data) -> Content? {
+    data.count > 1 && data.first == mark ? Content(rawValue: data[data.startIndex + 1]) : nil
+  }
+
+  func data(of parts: [[UInt8]], as content: Content = .edits) -> Data {
     var writer = ByteWriter()
     writer.bytes.reserveCapacity(parts.reduce(Self.headSize + 4) { $0 + $1.count + 5 })
-    writer.bytes += Self.mark
+    writer.bytes.append(Self.mark)
+    writer.bytes.append(content.rawValue)
     writer.bytes.append(Self.format)
     writer.write(fixed: document, size: 4)
     for part in parts {
@@ -29,14 +41,19 @@ struct Envelope: Equatable, Sendable {
   }
 
   /// The bytes of `data`, and where its parts are in them.
-  func open(_ data: Data) throws(ReplicaError) -> (bytes: [UInt8], parts: [Range<Int>]) {
+  func open(_ data: Data, as content: Content = .edits) throws(ReplicaError) -> (
+    bytes: [UInt8], parts: [Range<Int>]
+  ) {
     if data.count > DocumentLimits.size {
       throw ReplicaError(.tooLarge, "The data is over \(DocumentLimits.size >> 20) MiB.")
     }
     let bytes = [UInt8](data)
-    guard bytes.starts(with: Self.mark) else {
+    guard let found = Self.content(of: data) else {
       let hint = bytes.isEmpty ? "It is empty." : "To read JSON, restore the model from it."
       throw ReplicaError(.damaged, "The data is not a replica's. " + hint)
+    }
+    guard found == content else {
+      throw ReplicaError(.damaged, "The data is a link's greeting. Give it to a link's receive.")
     }
     if bytes.count > 2 && bytes[2] > Self.format {
       throw ReplicaError(

@@ -39,12 +39,13 @@ struct PartReader {
         throw ReplicaError(.tooLarge, "The document has over \(Sites.limit) editors and starts.")
       }
       let first = try input.number()
-      let (from, count) = (first >> 1, first & 1 == 1 ? try input.number() : 0)
+      var (from, count, round) = (first >> 1, first & 1 == 1 ? try input.number() : 0, UInt8(0))
+      if first & 1 == 1 && count == 0 { (round, count) = (try input.byte(), try input.number()) }
       let limit = UInt64(Dot.counterLimit / 2)
       try input.require(
         from < limit && count < limit - from && from + count > 0, "a count of edits is out of range"
       )
-      spans.append(Part.Span(site: site, from: Int64(from), to: Int64(from + count)))
+      spans.append(Part.Span(site: site, from: Int64(from), to: Int64(from + count), round: round))
     }
     try input.require(
       spans.count < 2 || Vector(spans.lazy.map(\.last)).sites.count == spans.count,

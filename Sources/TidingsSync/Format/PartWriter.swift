@@ -40,7 +40,9 @@ struct PartWriter {
     for (_, (span, _)) in writer.spans.all {
       head.write(fixed: sites[span.site].id, size: Sites.idSize)
       head.write(number: span.from << 1 | (span.to > span.from ? 1 : 0))
-      if span.to > span.from { head.write(number: span.to - span.from) }
+      guard span.to > span.from else { continue }
+      if span.round > 0 { head.bytes += [0, span.round] }
+      head.write(number: span.to - span.from)
     }
     head.bytes += writer.out.bytes
     return head.bytes

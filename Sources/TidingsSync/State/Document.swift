@@ -103,10 +103,9 @@ final class Document {
   func isReady(for part: Part) -> Bool { part.spans.allSatisfy { sites.covers($0.needed) } }
   func hasNews(in spans: [Part.Span]) -> Bool { spans.contains { !sites.covers($0.last) } }
 
-  /// Takes in a part whose predecessors are here. It can't fail: what only forged data says is left out. Returns the
+  /// Takes in a part that has news, and whose predecessors are here. It can't fail: what only forged data says is left out. Returns the
   /// elements that may have new places.
   func join(_ part: Part) -> [ContainerState] {
-    guard hasNews(in: part.spans) else { return [] }
     sites.beginChange()
     let seen = Vector(part.spans.lazy.map(\.last))
     let join = Join(
@@ -126,7 +125,10 @@ final class Document {
       }
     }
     if !part.isCatchUp { sites.retire(part.spans.lazy.filter { $0.from == $0.to }.map(\.last)) }
-    for span in part.spans { sites.advance(to: span.last) }
+    for span in part.spans where !sites.covers(span.last) {
+      sites.advance(to: span.last)
+      sites.setRound(of: span.site, to: span.round)
+    }
     // A site may have come before one of its predecessors in the list.
     for span in part.spans where span.profile != nil {
       sites.retire(sites[span.site].profile.predecessors)
@@ -197,7 +199,8 @@ final class Document {
 
   private func span(of site: Int, from: Int64) -> Part.Span {
     Part.Span(
-      site: site, from: from, to: sites[site].count, profile: from == 0 ? sites[site].profile : nil)
+      site: site, from: from, to: sites[site].count, profile: from == 0 ? sites[site].profile : nil,
+      round: sites[site].round)
   }
 
   private func records(after cut: Cut) -> [ContainerRecord] {

@@ -10,6 +10,8 @@ struct Part {
     let to: Int64
     /// Only where `from` is 0.
     var profile: Sites.Profile?
+    /// That of the last of these edits, as `Echo` counts them.
+    var round: UInt8 = 0
 
     var needed: Dot { Dot(site: site, counter: from) }
     var last: Dot { Dot(site: site, counter: to) }

@@ -68,11 +68,14 @@ final class Sites {
     let id: UInt64
     var count: Int64 = 0
     var profile = Profile()
+    /// That of its last change, as `Echo` counts them.
+    fileprivate(set) var round: UInt8 = 0
     /// Some of the ticks at which its edits came, each with the count before.
     fileprivate var arrivals: [(count: Int64, tick: Int)] = []
   }
 
   static var idSize: Int { 6 }
+  private static var idMask: UInt64 { 1 << (8 * idSize) - 1 }
   static var limit: Int { 1 << 22 }
 
   private(set) var all: [Site] = []
@@ -96,11 +99,19 @@ final class Sites {
     return all.count - 1
   }
 
+  /// A replica's first site has a random id, and its others have those that follow.
+  let firstOwnID = (IdentitySource.current?.next() ?? .random(in: 0...UInt64.max)) >> 16
+  private var ownCount: UInt64 = 0
+
   func addOwn(_ profile: Profile) -> Int {
-    let id = IdentitySource.current?.next() ?? .random(in: 0...UInt64.max)
-    let site = add(id >> (64 - 8 * Self.idSize))
-    all[site].profile = profile
+    let site = add((firstOwnID + ownCount) & Self.idMask)
+    (all[site].profile, ownCount) = (profile, ownCount + 1)
     return site
+  }
+
+  /// It knows only a replica's first 256 sites, so that chance hardly ever gives it another's.
+  static func isOwn(_ id: UInt64, ofReplicaWithFirst first: UInt64) -> Bool {
+    (id &- first) & idMask < 256
   }
 
   /// Forgets the sites that only refused data has named.
@@ -140,6 +151,8 @@ final class Sites {
     (all[site].count, total) = (dot.counter, total + dot.counter - count)
     if !heads.contains(site) { heads.insert(site) }
   }
+
+  func setRound(of site: Int, to round: UInt8) { all[site].round = round }
 
   /// Notes that a later edit has seen these.
   func retire(_ dots: some Sequence<Dot>) {
