@@ -13,12 +13,6 @@ final class Inbox {
     init(_ bytes: [UInt8], needs: [Dot]) { (self.bytes, self.needs) = (bytes, needs) }
   }
 
-  /// A part that has been read, and has not been taken in.
-  struct Arrival {
-    let part: Part
-    let bytes: ArraySlice<UInt8>
-  }
-
   private let document: Document
   private var sites: Sites { document.sites }
   /// For each site, the parts that wait for one of its edits, by the counter of that.
@@ -37,28 +31,29 @@ final class Inbox {
   /// Reads all parts of `data`, and returns those that `admit` lets in. If anything throws, nothing has changed.
   func read(
     _ data: Data, in envelope: Envelope, admit: (Part) throws(ReplicaError) -> Bool = { _ in true }
-  ) throws(ReplicaError) -> [Arrival] {
+  ) throws(ReplicaError) -> Few<Part> {
     let ((bytes, ranges), siteCount) = (try envelope.open(data), sites.all.count)
-    var arrivals: [Arrival] = []
-    defer { if arrivals.isEmpty { sites.keepFirst(siteCount) } }
-    var found: [Arrival] = []
+    var isTaken = false
+    defer { if !isTaken { sites.keepFirst(siteCount) } }
+    var found = Few<Part>()
     for range in ranges {
       let part = try PartReader.part(from: ByteReader(bytes, in: range), in: sites)
-      if try admit(part) { found.append(Arrival(part: part, bytes: bytes[range])) }
+      if try admit(part) { found.append(part) }
     }
     try checkRoom(for: found)
-    arrivals = found
-    return arrivals
+    isTaken = !found.isEmpty
+    return found
   }
 
-  private func checkRoom(for arrivals: [Arrival]) throws(ReplicaError) {
+  private func checkRoom(for parts: Few<Part>) throws(ReplicaError) {
+    if parts.allSatisfy({ document.isReady(for: $0) }) { return }
     var (coming, size, count) = (Vector(), heldSize, held.count)
-    for (index, arrival) in arrivals.enumerated() {
-      let spans = arrival.part.spans
+    for (index, part) in parts.enumerated() {
+      let spans = part.spans
       if spans.allSatisfy({ sites.covers($0.needed) || coming.covers($0.needed) }) {
-        if index + 1 < arrivals.count { for span in spans { coming.add(span.last) } }
-      } else if held[Array(arrival.bytes)] == nil {
-        (size, count) = (size + arrival.bytes.count, count + 1)
+        if index + 1 < parts.count { for span in spans { coming.add(span.last) } }
+      } else if held[Array(part.bytes!)] == nil {
+        (size, count) = (size + part.bytes!.count, count + 1)
       }
     }
     guard size > Self.byteLimit || count > Self.partLimit else { return }
@@ -69,13 +64,13 @@ final class Inbox {
   }
 
   /// Has `join` take in the parts that are new and ready, and those that have waited for them.
-  func take(_ arrivals: [Arrival], by join: (Arrival) -> Void) {
-    for arrival in arrivals where document.hasNews(in: arrival.part.spans) {
-      guard document.isReady(for: arrival.part) else {
-        hold(Array(arrival.bytes), needs: arrival.part.spans.map(\.needed))
+  func take(_ parts: Few<Part>, by join: (Part) -> Void) {
+    for part in parts where document.hasNews(in: part.spans) {
+      guard document.isReady(for: part) else {
+        hold(Array(part.bytes!), needs: part.spans.map(\.needed))
         continue
       }
-      var due = waiters(for: arrival, after: join)
+      var due = waiters(for: part, after: join)
       while let next = due.popLast() {
         guard !wait(next) else { continue }
         (held[next.bytes], heldSize) = (nil, heldSize - next.bytes.count)
@@ -83,15 +78,19 @@ final class Inbox {
         let part = try! PartReader.part(
           from: ByteReader(next.bytes, in: next.bytes.indices), in: sites)
         guard document.hasNews(in: part.spans) else { continue }
-        due += waiters(for: Arrival(part: part, bytes: next.bytes[...]), after: join)
+        due += waiters(for: part, after: join)
       }
     }
   }
 
   /// Joins a part, and returns those that have waited for one of its edits.
-  private func waiters(for arrival: Arrival, after join: (Arrival) -> Void) -> [Waiting] {
-    let before = waiting.isEmpty ? [] : arrival.part.spans.map { sites.last(of: $0.site) }
-    join(arrival)
+  private func waiters(for part: Part, after join: (Part) -> Void) -> [Waiting] {
+    guard !waiting.isEmpty else {
+      join(part)
+      return []
+    }
+    let before = part.spans.map { sites.last(of: $0.site) }
+    join(part)
     return before.flatMap { old -> [Waiting] in
       let count = sites[old.site].count
       guard count > old.counter, var parts = waiting.removeValue(forKey: old.site) else {

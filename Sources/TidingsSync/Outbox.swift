@@ -2,9 +2,11 @@
 final class Outbox {
   private let channel: Channel
   private let envelope: Envelope
-  private var due: [(parts: [[UInt8]], author: AnyAuthor, commit: Commit?, moment: UInt64)] = []
+  @exclusivity(unchecked) private var due = Few<
+    (parts: Few<[UInt8]>, author: AnyAuthor, commit: Commit?, moment: UInt64)
+  >()
   /// What a loop has kept from being sent. It goes with the next delta.
-  private var held: [[UInt8]] = []
+  private var held = Few<[UInt8]>()
 
   init(sendingOn channel: Channel, in envelope: Envelope) {
     (self.channel, self.envelope) = (channel, envelope)
@@ -18,21 +20,20 @@ final class Outbox {
     if isHeld {
       held.append(part)
     } else if commit != nil && due.last?.commit === commit {
-      due[due.count - 1].parts.append(part)
+      due.withElement(at: due.count - 1) { $0.parts.append(part) }
     } else {
-      due.append(([part], author, commit, channel.moment))
+      due.append((Few(one: part), author, commit, channel.moment))
     }
   }
 
   /// No handler runs before it returns.
   func send() {
-    for (parts, author, _, moment) in due {
+    for (parts, author, _, moment) in exchange(&due, with: Few()) {
       let delta = Replica.Delta(
-        parts: held.isEmpty ? parts : exchange(&held, with: []) + parts, envelope: envelope)
+        parts: held.isEmpty ? parts : exchange(&held, with: Few()) + parts, envelope: envelope)
       Transaction.current.sendSummary(
         delta, on: channel, from: author, tagged: Origin.Tag(), sentAt: moment
       ) { self.held += delta.parts }
     }
-    due.removeAll(keepingCapacity: true)
   }
 }

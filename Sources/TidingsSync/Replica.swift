@@ -16,7 +16,7 @@ public final class Replica: Messenger<Replica.Delta> {
     /// What to give to ``Replica/merge(_:isolation:)``.
     public var data: Data { envelope.data(of: parts) }
 
-    private(set) var parts: [[UInt8]]
+    private(set) var parts: Few<[UInt8]>
     private(set) var envelope: Envelope
 
     /// Adds the edits of `later`. If that is of another document, the result is of none, and replicas refuse it.

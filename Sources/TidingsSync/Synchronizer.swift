@@ -22,7 +22,7 @@ final class Synchronizer: LogReader {
   private let name: (AnyAuthor) -> String
   private let now: () -> Date
   /// This replica's own, by their authors' names.
-  private var ownSites = KeyedList<String, Int>()
+  @exclusivity(unchecked) private var ownSites = KeyedList<String, Int>()
   private var collaborators = KeyedList<String, Collaborator>()
   /// This replica's start, until a delta has had it.
   private var unsentStart: Int?
@@ -30,10 +30,10 @@ final class Synchronizer: LogReader {
   let conflictRevision = Var(0)
 
   /// Whose edits are being recorded, and their change once there is one.
-  private var open: (author: AnyAuthor, commit: Commit?, change: Change?)?
-  private(set) var echo = Echo()
+  @exclusivity(unchecked) private var open: (author: AnyAuthor, commit: Commit?, change: Change?)?
+  @exclusivity(unchecked) private(set) var echo = Echo()
   /// The elements whose places the model may not show yet.
-  private var moved: [ContainerState] = []
+  @exclusivity(unchecked) private var moved = Few<ContainerState>()
   private var (isBusy, isEndDue, hasReportedUnreadable) = (false, false, false)
   private var followers: [WeakBox] = []
   /// Grows with each change and each part that comes, and what it was when the followers were last told.
@@ -79,8 +79,35 @@ final class Synchronizer: LogReader {
 
   var channel: Channel? { nil }
   var needs: CommitLog.Needs { .parts }
+  var needsRows: Bool { false }
+
+  func take(_ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor)
+    -> Bool
+  {
+    guard !isBusy, let state = recorder.text(of: member), state.fits(text.storedValue) else {
+      return false
+    }
+    var change: Change!
+    isBusy = true
+    Reading.unheeded {
+      if open != nil && open!.author !== author { endChange() }
+      if open == nil { open = (author, nil, nil) }
+      change = untimedChange
+    }
+    isBusy = false
+    finishAtEndOfAction()
+    // The user's closure, which gives a change its name, may have edited the model.
+    guard !index.log.isInAction else { return false }
+    state.apply(splice, to: text.storedValue, in: change)
+    document.noteChange(of: state)
+    return true
+  }
 
   func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {
+    // A commit goes on with the splices that its author has made before it.
+    if open != nil && open?.commit == nil && open?.author === commit.author {
+      open?.commit = commit
+    }
     if open?.commit !== commit { endChange() }
     if open == nil { open = (commit.author, commit, nil) }
     let wasBusy = exchange(&isBusy, with: true)
@@ -88,28 +115,40 @@ final class Synchronizer: LogReader {
     isBusy = wasBusy
   }
 
-  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
+  func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay) {
     endChange()
     // Handlers run then, which must not edit the model before the other readers are done.
     finishAtEndOfAction()
   }
 
   private var change: Change {
-    if let change = open?.change { return change }
-    let name = name(open!.author)
-    let site = ownSites[name] ?? sites.addOwn(.init(name: name))
-    ownSites.set(site, for: name)
-    sites.privateStart = nil
-    let change = Change(by: site, at: time, in: sites)
-    open?.change = change
+    let change = untimedChange
+    if change.time == nil { change.time = time }
     return change
   }
 
+  private var untimedChange: Change {
+    if let change = open?.change { return change }
+    let name = name(open!.author)
+    let site = ownSites[name] ?? addOwnSite(named: name)
+    sites.privateStart = nil
+    let change = Change(by: site, in: sites)
+    open!.change = change
+    return change
+  }
+
+  private func addOwnSite(named name: String) -> Int {
+    let site = sites.addOwn(.init(name: name))
+    ownSites.set(site, for: name)
+    return site
+  }
+
   private func endChange() {
-    if open != nil && !recorder.departed.isEmpty { _ = change }
+    guard open != nil else { return }
+    if !recorder.departed.isEmpty { _ = change }
     guard let (author, commit, change) = open.take(), let change else { return }
     recorder.finish(change)
-    moved += document.settle()
+    if document.placement.hasMoves { moved += document.settle() }
     guard !change.isEmpty else { return }
     let round = echo.round(of: change)
     sites.setRound(of: change.site, to: round)
@@ -127,7 +166,7 @@ final class Synchronizer: LogReader {
         ?? PartWriter.bytes(of: document.part(of: change), in: sites)
       outbox.add(bytes, by: author, in: commit, isHeld: isHeld)
     }
-    sites.retire(change.predecessors.dots)
+    sites.retire(change.predecessors)
   }
 
   /// The change together with the start, or nil if no delta needs to have that.
@@ -141,7 +180,7 @@ final class Synchronizer: LogReader {
 
   /// Has the document take in all edits so far, also in the middle of an action.
   func catchUp(endingChange: Bool = true) {
-    guard !isBusy else { return }
+    guard !isBusy, open != nil || index.log.isInAction else { return }
     Reading.unheeded {
       index.log.catchUp()
       if endingChange { endChange() }
@@ -149,19 +188,21 @@ final class Synchronizer: LogReader {
   }
 
   private func finishAtEndOfAction() {
-    let hasWork =
-      !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty || document.conflictsMayDiffer
+    guard !isEndDue else { return }
+    isEndDue =
+      open != nil || !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty
+      || document.conflictsMayDiffer
       || recorder.fault != nil || presenter.fault != nil && !hasReportedUnreadable
       || !followers.isEmpty && progress != toldProgress || hub.hasLinks || !echo.held.isEmpty
-    guard hasWork, !exchange(&isEndDue, with: true) else { return }
-    Transaction.current.atEndOfAction { self.finishAction() }
+    if isEndDue { Transaction.current.atEndOfAction { self.finishAction() } }
   }
 
   private func finishAction() {
+    if open != nil { catchUp() }
     isEndDue = false
     outbox.send()
     // A local edit can make room for an element that had none, or bring back one that others have edited.
-    moved.removeAll(where: \.isWhereItBelongs)
+    moved.removeAll { $0.isWhereItBelongs }
     if !moved.isEmpty || !document.unshown.isEmpty {
       try? work(isolation: nil) { show(isolation: nil) }
     }
@@ -215,7 +256,10 @@ final class Synchronizer: LogReader {
   }
 
   func merge(_ data: Data, isolation: isolated (any Actor)?) throws {
-    if let refusal = try merge(each: [data], isolation: isolation)[0] { throw refusal }
+    try work(isolation: isolation) {
+      inbox.take(try inbox.read(data, in: envelope), by: join)
+      show(isolation: isolation)
+    }
   }
 
   /// Merges all that it can of several pieces of data, in one batch. Returns why each of the others was refused, by its offset.
@@ -232,16 +276,16 @@ final class Synchronizer: LogReader {
     return refusals
   }
 
-  private func join(_ arrival: Inbox.Arrival) {
-    for span in arrival.part.spans where !sites.covers(span.last) {
+  private func join(_ part: Part) {
+    for span in part.spans where !sites.covers(span.last) {
       echo.noteMerge(ofRound: span.round)
     }
-    hub.passOn(arrival) { moved += document.join(arrival.part) }
+    hub.passOn(part) { moved += document.join(part) }
   }
 
   /// Has the model show the document, as the edits of collaborators or else of `local`.
   private func show(as local: AnyAuthor? = nil, isolation: isolated (any Actor)?) {
-    presenter.present(exchange(&moved, with: [])) { site, edits in
+    presenter.present(exchange(&moved, with: Few())) { site, edits in
       // Only forged data leaves a base for the author.
       withBatch(
         as: local ?? collaborator(sites[max(0, site)].profile.name),

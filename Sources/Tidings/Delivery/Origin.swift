@@ -73,7 +73,8 @@ extension Transaction {
   }
 
   func keep(_ author: Borrowed<AnyAuthor>) {
-    guard state.keptAuthors.last.map(Borrowed.init) != author else { return }
+    let count = state.keptAuthors.count
+    guard count == 0 || Borrowed(state.keptAuthors[count - 1]) != author else { return }
     state.keptAuthors.append(author.object)
     state.needsSettling = true
   }

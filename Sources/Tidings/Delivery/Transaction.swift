@@ -1,7 +1,7 @@
 /// Something that waits in a transaction's queue.
 @usableFromInline
 package class Job: Link {
-  final var cause = Cause()
+  @exclusivity(unchecked) final var cause = Cause()
   /// What it has taken from the budget.
   fileprivate final var cost: Int32 = 0
 
@@ -52,7 +52,7 @@ package struct Transaction: Placed {
     var greatestWidth: Int32 = 1
     var budget = Cause.budget
     /// The authors that waiting work may have as its `Origin`, and the models of feeds that have sent.
-    var keptAuthors: [AnyAuthor] = []
+    var keptAuthors = Few<AnyAuthor>()
     /// The depth of the code that opened a tagged batch, which its handlers exceed.
     var taggedDepth = -1
 
@@ -172,7 +172,7 @@ package struct Transaction: Placed {
     (state.spent, state.needsSettling, state.isSettling) = (0, false, false)
     (state.serial, state.greatestWidth) = (state.clock.tick(), 1)
     if _slowPath(!state.keptAuthors.isEmpty) {
-      extendLifetime(exchange(&state.keptAuthors, with: []))
+      extendLifetime(exchange(&state.keptAuthors, with: Few()))
     }
     if _slowPath(hadRunAway) { reportRunaway() }
     #if DEBUG

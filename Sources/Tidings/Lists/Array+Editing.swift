@@ -9,26 +9,65 @@ extension Array {
     }
     if removed == inserted {
       for index in inserted.indices { self[inserted[index]] = elements[index] }
+    } else if removed.count == 1 && inserted.count == 1 {
+      move(from: removed[0], to: inserted[0])
+      self[inserted[0]] = elements[0]
     } else if removed.count + inserted.count <= 8 {
       for offset in removed.reversed() { remove(at: offset) }
       for index in inserted.indices { insert(elements[index], at: inserted[index]) }
     } else {
-      let start = Swift.min(removed.first ?? .max, inserted.first ?? .max)
-      var tail: [Element] = []
-      tail.reserveCapacity(newCount - start)
-      var (source, removedCount, insertedCount) = (start, 0, 0)
-      while start + tail.count < newCount {
-        if insertedCount < inserted.count && inserted[insertedCount] == start + tail.count {
-          tail.append(elements[insertedCount])
-          insertedCount += 1
-        } else if removedCount < removed.count && removed[removedCount] == source {
-          (source, removedCount) = (source + 1, removedCount + 1)
+      removeBySwapping(removed)
+      insertBySwapping(elements, at: inserted)
+    }
+  }
+
+  // These two swap, since a copy would touch every object that the elements hold.
+
+  private mutating func removeBySwapping(_ offsets: [Int]) {
+    guard let first = offsets.first else { return }
+    withUnsafeMutableBufferPointer { buffer in
+      var passed = 0
+      for offset in first..<buffer.count {
+        if passed < offsets.count && offsets[passed] == offset {
+          passed += 1
         } else {
-          tail.append(self[source])
-          source += 1
+          buffer.swapAt(offset - passed, offset)
         }
       }
-      replaceSubrange(start..., with: tail)
+    }
+    removeLast(offsets.count)
+  }
+
+  private mutating func insertBySwapping(_ elements: [Element], at offsets: [Int]) {
+    guard let first = offsets.first else { return }
+    append(contentsOf: elements)
+    guard first < count - elements.count else { return }
+    withUnsafeMutableBufferPointer { buffer in
+      var left = offsets.count
+      for offset in (first..<buffer.count).reversed() {
+        if offsets[left - 1] == offset {
+          left -= 1
+          buffer[offset] = elements[left]
+        } else {
+          buffer.swapAt(offset - left, offset)
+        }
+      }
+    }
+  }
+
+  /// It shifts only the elements in between, and those once.
+  private mutating func move(from source: Int, to target: Int) {
+    precondition(indices.contains(source) && indices.contains(target))
+    withUnsafeMutableBufferPointer { buffer in
+      // Invariant: one slot at a time is empty, and the last step fills it.
+      let (hole, place) = (buffer.baseAddress! + source, buffer.baseAddress! + target)
+      let element = hole.move()
+      if source < target {
+        hole.moveInitialize(from: hole + 1, count: target - source)
+      } else {
+        (place + 1).moveInitialize(from: place, count: source - target)
+      }
+      place.initialize(to: element)
     }
   }
 

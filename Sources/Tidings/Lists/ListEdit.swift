@@ -47,6 +47,9 @@ package struct ListEdit<Element> {
   package mutating func simplify(by comparer: Comparer<Element>) {
     let (old, new) = (old, new)
     guard !exchange(&isSimplified, with: true), !old.isEmpty, !new.isEmpty else { return }
+    if old.count == 1 && splice.onlyMoves && splice.departures[0] != splice.arrivals[0].offset {
+      return splice.arrivals[0].isMoved = true
+    }
     let (hash, isShared) = (comparer.identity.hash, comparer.identity.isShared)
     splice.pair(
       departureHash: { hash(old[$0]) }, arrivalHash: { hash(new[$0]) },

@@ -31,6 +31,7 @@ extension ListSource {
 }
 
 /// Traps with the list's own words, before anything has changed.
+@usableFromInline
 func checkOffset(_ offset: Int, count: Int, allowingEnd: Bool = false) {
   guard offset < 0 || offset > count || offset == count && !allowingEnd else { return }
   fatalError("Tidings: offset \(offset) is out of range for a list of \(count) elements.")

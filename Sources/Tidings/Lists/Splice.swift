@@ -25,6 +25,11 @@ package struct Splice {
     (self.departures, self.arrivals) = (departures, arrivals)
   }
 
+  /// Whether nothing comes, goes or is replaced.
+  package var onlyMoves: Bool {
+    departures.count == arrivals.count && arrivals.allSatisfy { $0.link != nil && !$0.isReplaced }
+  }
+
   var arrivalOffsets: [Int] { arrivals.map(\.offset) }
 }
 

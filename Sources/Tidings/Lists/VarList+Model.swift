@@ -1,6 +1,6 @@
 /// What the model layer needs of a list.
 extension VarList: Journalled {
-  package var journals: [any Journal] {
+  package var journals: Few<any Journal> {
     get { variable.journals }
     set { variable.journals = newValue }
   }

@@ -10,7 +10,7 @@
 /// before anything has changed.
 public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource {
   /// Holds the elements, and is the list's place in the dependency graph. Nothing observes it.
-  package let variable: Variable<[Element]>
+  @usableFromInline package let variable: Variable<[Element]>
   /// Counts the edits, which shows whether user code has made one in the middle of another.
   var revision: UInt = 0
   var existingAudience: Audience?
@@ -31,6 +31,7 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   public override convenience init() { self.init([]) }
 
   /// The current elements. Setting them sends the difference, by the default author.
+  @inlinable
   public var value: [Element] {
     get { variable.value }
     set { set(newValue) }
@@ -39,7 +40,7 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   /// The element at `offset`. Setting one of the same identity is an update. Any other is a removal
   /// and an insertion.
   public subscript(offset: Int) -> Element {
-    get {
+    @inlinable get {
       let elements = value
       checkOffset(offset, count: elements.count)
       return elements[offset]

@@ -64,7 +64,7 @@ extension Variable {
     var index = 0
     while index < group.count {
       group[index].links.partners.removeAll { partner in
-        guard let variable = partner.object else { return true }
+        guard let variable: Variable = partner.object.map(knownObject) else { return true }
         if exchange(&variable.links.lastVisit, with: visit) != visit { group.append(variable) }
         return false
       }

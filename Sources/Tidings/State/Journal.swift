@@ -14,7 +14,10 @@ package protocol Journal: AnyObject {
     _ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool, by author: AnyAuthor?)
 
   /// Says what the next change of a text will be, or with nil that it is no longer coming.
-  func expect(_ splices: [TextSplice]?)
+  func expect(_ text: SplicedText?)
+
+  /// Hears a splice that is about to be made in place, or says that it needs the old text and a `record`.
+  func take(_ splice: TextSplice, of variable: Variable<String>) -> Bool
 
   /// Whether a change that is made now would only extend the last one, and needs no old value (V2).
   var isMerging: Bool { get }
@@ -33,7 +36,8 @@ extension Journal {
   package func record<Element>(
     _ edit: ListEdit<Element>, of list: VarList<Element>, isQuiet: Bool, by author: AnyAuthor?
   ) {}
-  package func expect(_ splices: [TextSplice]?) {}
+  package func expect(_ text: SplicedText?) {}
+  package func take(_ splice: TextSplice, of variable: Variable<String>) -> Bool { false }
   package var isMerging: Bool { true }
   package func willChangeInPlace() {}
   package func didChangeInPlace<Value>(to value: Value) {}
@@ -41,15 +45,15 @@ extension Journal {
 
 /// A Var or a list.
 package protocol Journalled: AnyObject {
-  var journals: [any Journal] { get set }
+  var journals: Few<any Journal> { get set }
   #if DEBUG
     var debugLabel: Label { get }
   #endif
 }
 
 extension Variable: Journalled {
-  package var journals: [any Journal] {
-    get { storage.tag.links.map { knownObject($0) as UntypedLinks }?.journals ?? [] }
+  package var journals: Few<any Journal> {
+    get { existingLinks?.journals ?? Few() }
     set {
       let links = links
       let old = exchange(&links.journals, with: newValue)
@@ -61,12 +65,12 @@ extension Variable: Journalled {
   /// Calls `write` with each journal that has not ended.
   @inline(__always)
   func withJournals(_ write: (any Journal) -> Void) {
-    guard let links = storage.tag.links else { return }
+    guard let links = existingLinks else { return }
     var hasEnded = false
-    for journal in (knownObject(links) as UntypedLinks).journals {
+    for journal in links.journals {
       if journal.hasEnded { hasEnded = true } else { write(journal) }
     }
-    if hasEnded { journals = journals.filter { !$0.hasEnded } }
+    if hasEnded { journals.removeAll(where: \.hasEnded) }
   }
 
   @usableFromInline

@@ -10,30 +10,57 @@ extension Variable where Value == String {
     _ range: some RangeExpression<String.Index>, with replacement: some StringProtocol,
     as author: AnyAuthor? = nil
   ) {
-    var text = value
-    let range = range.relative(to: text)
-    let splice = TextSplice(
-      offset: text[..<range.lowerBound].utf8.count, removed: Array(text[range].utf8),
-      inserted: Array(replacement.utf8))
-    text.replaceSubrange(range, with: replacement)
+    noteRead()
+    apply(splice(of: range.relative(to: storage.value), with: String(replacement)), as: author)
+  }
+
+  private func splice(of range: Range<String.Index>, with replacement: String) -> TextSplice {
+    let (bytes, part) = (storage.value.utf8, storage.value[range].utf8)
+    return TextSplice(
+      offset: bytes.distance(from: bytes.startIndex, to: part.startIndex),
+      removed: part.isEmpty ? [] : Array(part),
+      inserted: replacement.isEmpty ? [] : Array(replacement.utf8))
+  }
+
+  /// Makes a splice, unless it doesn't fit.
+  package func apply(_ splice: TextSplice, as author: AnyAuthor? = nil) {
+    guard !applyInPlace(splice, as: author), let text = [splice].applied(to: storedValue) else {
+      return
+    }
     set(text, madeBy: [splice], as: author)
+  }
+
+  /// Spares a long text its copy, if nobody needs the old value and there is nothing to compare.
+  private func applyInPlace(_ splice: TextSplice, as author: AnyAuthor?) -> Bool {
+    let links = existingLinks
+    guard splice.isSurelyAChange, !storage.tag.hasCustomEquality,
+      !storage.hasVertex, existingChannel?.isObserved != true,
+      links.map({ $0.hasOnlyJournals && $0.journals.count == 1 }) != false,
+      let range = splice.range(in: storage.value)
+    else { return false }
+    let (origin, transaction) = (enterOrigin(author, for: self), Transaction.current)
+    transaction.hold()
+    defer {
+      transaction.releaseHold()
+      origin?.leave()
+      extendLifetime(author)
+    }
+    guard links?.journals[0].take(splice, of: self) != false else { return false }
+    #if DEBUG
+      noteValueBeforeChange()
+    #endif
+    storage.value.replaceSubrange(range, with: splice.insertedText)
+    commit(nil, as: author)
+    return true
   }
 
   /// Sets the text, and tells the journals which splices led to it.
   package func set(_ text: String, madeBy splices: [TextSplice], as author: AnyAuthor? = nil) {
-    withJournals { $0.expect(splices) }
+    let journals = journals
+    for journal in journals {
+      journal.expect(SplicedText(old: storedValue, new: text, splices: splices))
+    }
     set(text, as: author)
-    withJournals { $0.expect(nil) }
-  }
-}
-
-/// One replacement in a text, in UTF-8. In a series, each offset counts in the text that the last one left.
-package struct TextSplice {
-  package var offset: Int
-  package var removed: [UInt8]
-  package var inserted: [UInt8]
-
-  package init(offset: Int, removed: [UInt8], inserted: [UInt8]) {
-    (self.offset, self.removed, self.inserted) = (offset, removed, inserted)
+    for journal in journals { journal.expect(nil) }
   }
 }

@@ -28,6 +28,7 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   @inlinable @inline(__always)
   var hasLinks: Bool { storage.tag.links != nil }
 
+  @inline(__always)
   var node: Node? { Node(in: storage.vertex) }
 
   @inlinable
@@ -96,9 +97,9 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
 
   /// Sends each update before the value is stored, even inside a batch.
   public var willChange: Messenger<Update<Value>> {
-    let links = links
-    let messenger = links.willChange ?? Messenger()
-    links.willChange = messenger
+    if let known = existingLinks?.willChange { return knownObject(known.messenger) }
+    let messenger = Messenger<Update<Value>>()
+    links.willChange = (messenger, messenger.channel)
     return messenger
   }
 

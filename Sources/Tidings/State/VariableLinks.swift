@@ -6,47 +6,49 @@ package protocol VariableMirror: AnyObject {
   func didChange()
 }
 
-/// The links that don't depend on the value's type. Looking that type up would cost more than using them.
-class UntypedLinks {
-  final var mirror: (any VariableMirror)?
-  final var journals: [any Journal] = []
-}
-
 @usableFromInline
 func mirrorRead(through links: AnyObject?) {
-  guard let mirror = links.map({ knownObject($0) as UntypedLinks })?.mirror, Reading.running == nil
+  guard let mirror = links.map({ knownObject($0) as VariableLinks })?.mirror, Reading.running == nil
   else { return }
   mirror.didRead()
 }
 
 @usableFromInline
 func mirrorChange(through links: AnyObject?) {
-  links.map { knownObject($0) as UntypedLinks }?.mirror?.didChange()
+  links.map { knownObject($0) as VariableLinks }?.mirror?.didChange()
 }
 
-/// What few Vars have, kept apart so that the others pay for none of it.
-final class VariableLinks<Value>: UntypedLinks {
-  var willChange: Messenger<Update<Value>>?
-  /// The other ends of its bindings. Only the surviving side reads one, so a Var can die on any thread.
-  var partners: [ConfinedWeak<Variable<Value>>] = []
+/// What few Vars have, kept apart so that the others pay for none of it. It is not generic, since looking up its type
+/// would cost more than using it.
+final class VariableLinks {
+  var mirror: (any VariableMirror)?
+  @exclusivity(unchecked) var journals = Few<any Journal>()
+  /// A `Messenger` of the Var's updates.
+  var willChange: (messenger: AnyObject, channel: Channel)?
+  /// The other ends of its bindings, which are Vars of the same type. Only the surviving side reads one, so a Var can
+  /// die on any thread.
+  var partners: [ConfinedWeak<AnyObject>] = []
   /// The last search of a bound group that reached this Var.
   var lastVisit: UInt64 = 0
 
-  var isUnused: Bool { willChange == nil && mirror == nil && journals.isEmpty && partners.isEmpty }
+  var hasOnlyJournals: Bool { willChange == nil && mirror == nil && partners.isEmpty }
+  var isUnused: Bool { hasOnlyJournals && journals.isEmpty }
 
   var needsOldValue: Bool {
-    willChange?.existingChannel?.isObserved == true || partners.contains { $0.object != nil }
+    willChange?.channel.isObserved == true || partners.contains { $0.object != nil }
       || journals.contains { !$0.isMerging }
   }
 }
 
 /// What happens before and after the commit of a Var that has links or early listeners.
 extension Variable {
-  var existingLinks: VariableLinks<Value>? { storage.tag.links.map(knownObject) }
+  @inline(__always)
+  var existingLinks: VariableLinks? { storage.tag.links.map(knownObject) }
 
-  var links: VariableLinks<Value> {
+  @inline(__always)
+  var links: VariableLinks {
     if let existingLinks { return existingLinks }
-    let links = VariableLinks<Value>()
+    let links = VariableLinks()
     storage.tag.links = links
     return links
   }
@@ -62,10 +64,7 @@ extension Variable {
   func announceAndSet(_ newValue: Value, as explicitAuthor: AnyAuthor?) {
     let author = Transaction.current.author(explicitAuthor, default: self).object
     var isBound: Bool { existingLinks?.partners.isEmpty == false }
-    if let links = existingLinks, links.partners.isEmpty, links.willChange == nil,
-      links.mirror == nil,
-      node?.hasEarlyListeners != true
-    {
+    if existingLinks?.hasOnlyJournals == true && node?.hasEarlyListeners != true {
       return commit(Update(exchange(&storage.value, with: newValue), newValue), as: author)
     }
     if isBound {
@@ -86,7 +85,7 @@ extension Variable {
   /// which may change the Var again.
   @discardableResult
   func announce(_ newValue: Value, from author: AnyAuthor) -> Bool {
-    let willChange = existingLinks?.willChange?.existingChannel
+    let willChange = existingLinks?.willChange?.channel
     guard willChange != nil || isMirrored || node?.hasEarlyListeners == true else { return false }
     if !areEqual(storage.value, newValue) {
       willChange?.send(Update(storage.value, newValue), from: author, despiteBatch: true)

@@ -7,6 +7,17 @@ private protocol Primitive: Codable {
   static func read(_ json: JSON, _ coder: Coder) throws(Refusal) -> Self?
 }
 
+extension JSON {
+  /// Its value, if that is of one of the commonest types, which no strategy changes and which need no cast.
+  @inline(__always)
+  package func plain<Value>(_ type: Value.Type) -> Value? {
+    if type == String.self, let string { return unsafeBitCast(string, to: type) }
+    if type == Int.self, let integer { return unsafeBitCast(integer, to: type) }
+    if type == Bool.self, case .bool(let isTrue) = self { return unsafeBitCast(isTrue, to: type) }
+    return nil
+  }
+}
+
 extension Coder {
   /// Nil unless `value` is a primitive.
   func encodePrimitive<Value: Encodable>(_ value: Value, at path: () -> ModelPath) throws -> JSON? {
@@ -35,8 +46,7 @@ extension Coder {
   func decodePrimitive<Value: Decodable>(
     _ type: Value.Type, from json: JSON, at path: () -> ModelPath
   ) throws -> Value? {
-    if type == String.self, let text = json.string { return unsafeBitCast(text, to: type) }
-    if type == Int.self, let number = json.integer { return unsafeBitCast(number, to: type) }
+    if let value = json.plain(type) { return value }
     guard let primitive = type as? any Primitive.Type else { return nil }
     do {
       if let value = try primitive.read(json, self) { return (value as! Value) }

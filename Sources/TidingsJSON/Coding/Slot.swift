@@ -50,12 +50,17 @@ extension IdentifiedContainer {
   package static func make(withID json: JSON, _ coder: Coder, at path: ModelPath) throws
     -> any VarContainer
   {
-    try make(readID(in: [(Schema.idKey, json)], coder, at: path), at: path)
+    if let id = json.plain(ID.self) { return try make(id: id, at: path) }
+    return try make(readID(in: [(Schema.idKey, json)], coder, at: path), at: path)
   }
 
   package static func make(_ id: AnyHashable, at path: ModelPath) throws -> any VarContainer {
-    let element = Self(id: id.base as! ID)
-    if element.anyID == id { return element }
+    try make(id: id.base as! ID, at: path)
+  }
+
+  private static func make(id: ID, at path: ModelPath) throws -> any VarContainer {
+    let element = Self(id: id)
+    if element.id == id { return element }
     throw path[Schema.idKey].error(
       "\(self)(id:) made an element with another id than it was given.")
   }

@@ -66,7 +66,7 @@ final class FileScribe: LogReader, ModelSide {
     if !isRestoring { rearranged += nodes }
   }
 
-  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
+  func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay) {
     if !rearranged.isEmpty { transcript.note(rearranged: exchange(&rearranged, with: [])) }
     var isEdited = false
     for (commit, _) in commits where commit.reason != .restore || commit.author !== file {

@@ -20,7 +20,7 @@ final class Catalog: LogReader {
   var channel: Channel? { nil }
   var needs: CommitLog.Needs { .nothing }
 
-  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {}
+  func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay) {}
 
   func element<Element: IdentifiedContainer>(_ type: Element.Type, id: Element.ID) -> Element? {
     let id = AnyHashable(id)

@@ -3,26 +3,31 @@ package final class Member: Journal {
   let anchor: WeakBox
   /// The container and field that it belongs to. A Var that several containers share has others.
   package let owner: Hop
-  private var otherOwners: [Hop] = []
-  /// A list of containers, or a child, has these as soon as it holds one. A list of values has them only
-  /// while a reader needs them, and only as of the last `CommitLog.catchUp`.
+  @exclusivity(unchecked) private var otherOwners: [Hop] = []
+  /// A list of containers, or a child, has these as soon as it holds one, if the index keeps rows. A list of values has
+  /// them only while a reader needs them, and only as of the last `CommitLog.catchUp`.
   package var rows: RowTable?
   /// How many elements have each id.
-  private var idCounts: [AnyHashable: Int] = [:]
+  @exclusivity(unchecked) private var idCounts: [AnyHashable: Int] = [:]
+  private var elementCount = 0
   /// What the next change of a text is said to be.
-  private var expected: [TextSplice]?
+  private var expected: Expectation?
   /// The rows of the values that the next edit brings back.
   var returningRows: [Int]?
 
-  init(of source: (any MemberSource)?, owner: Hop, in index: ModelIndex) {
-    (anchor, self.owner) = (index.anchor, owner)
-    guard let source else { return }
-    source.journals = source.journals.filter { !$0.hasEnded } + [self]
+  /// An object, so that the many members that are no text stay small.
+  private final class Expectation {
+    let text: SplicedText
+
+    init(_ text: SplicedText) { self.text = text }
   }
+
+  init(owner: Hop, in index: ModelIndex) { (anchor, self.owner) = (index.anchor, owner) }
 
   var index: ModelIndex? { anchor.object.map(knownObject) }
   package var field: Field { owner.field }
-  package var owners: [Hop] { [owner] + otherOwners }
+  package var owners: Few<Hop> { isShared ? Few([owner] + otherOwners) : Few(one: owner) }
+  package var isShared: Bool { !otherOwners.isEmpty }
 
   func add(_ owner: Hop) { otherOwners.append(owner) { $0.node.container == nil } }
 
@@ -32,7 +37,7 @@ package final class Member: Journal {
 
   package func count(of id: AnyHashable) -> Int { idCounts[id] ?? 0 }
 
-  package var hasRepeatedIDs: Bool { field.role == .elements && idCounts.count < rows?.count ?? 0 }
+  package var hasRepeatedIDs: Bool { field.role == .elements && idCounts.count < elementCount }
 
   /// Follows an edit of the containers that the member holds, given the nodes that depart and arrive.
   func place(_ splice: Splice, _ old: [ModelNode], _ new: [ModelNode], in index: ModelIndex) {
@@ -44,13 +49,15 @@ package final class Member: Journal {
       }
       if let id = node.id { idCounts[id] = count(of: id) > 1 ? count(of: id) - 1 : nil }
     }
+    if new.count > idCounts.count { idCounts.reserveCapacity(idCounts.count + new.count) }
     for node in new where !isMove {
       node.parents.removeAll { !$0.containsOwner { $0.node.container != nil } }
       node.parents.append(self)
       if node.parents.count > 1 { index.hasDoubles = true }
       if let id = node.id { idCounts[id, default: 0] += 1 }
     }
-    guard field.role != .nested else { return }
+    elementCount += new.count - old.count
+    guard field.role != .nested && index.keepsRows else { return }
     rows = rows ?? RowTable()
     rows?.apply(splice, arriving: new.map(\.number))
   }
@@ -88,10 +95,15 @@ package final class Member: Journal {
       commit.openRecord(of: self).map(knownObject)
       ?? commit.add(VarRecord(of: Target(self, variable, in: index), from: update.old))
     record.extend(to: update.new, isQuiet: isQuiet)
-    if field.role == .text && commit.needsParts {
-      record.splices += TextSplice.all(
-        from: update.old as! String, to: update.new as! String, expecting: expected)
-    }
+    guard field.role == .text && commit.needsParts else { return }
+    let update = update as! Update<String>
+    record.splices +=
+      expected?.text.splices(for: update) ?? TextSplice.all(from: update.old, to: update.new)
+  }
+
+  package func take(_ splice: TextSplice, of variable: Variable<String>) -> Bool {
+    guard let index else { return false }
+    return index.log.handOver(splice, of: variable, self, in: index)
   }
 
   package func record<Element>(
@@ -100,8 +112,10 @@ package final class Member: Journal {
     guard let index else { return }
     let commit = index.log.currentCommit(for: list, of: index)
     if field.role == .elements {
-      rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
-    } else if commit?.needsParts != true {
+      if index.keepsRows || !edit.splice.onlyMoves {
+        rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
+      }
+    } else if commit?.needsRows != true {
       rows = nil
     }
     guard let commit else { return }
@@ -113,7 +127,7 @@ package final class Member: Journal {
     record.leavesRepeatedIDs = hasRepeatedIDs
   }
 
-  package func expect(_ splices: [TextSplice]?) { expected = splices }
+  package func expect(_ text: SplicedText?) { expected = text.map(Expectation.init) }
 
   package var isMerging: Bool {
     guard field.role != .child, let log = index?.log else { return index == nil }

@@ -9,13 +9,17 @@ package final class ModelIndex {
   /// What the model's members hold in place of the index.
   private(set) var anchor: WeakBox!
   private let schemas = SchemaFinder(mindsSkipping: false)
-  private var nodes: [ObjectIdentifier: ModelNode] = [:]
+  @exclusivity(unchecked) private var nodes: [ObjectIdentifier: ModelNode] = [:]
   private var lastNumber = 0
   private var searchCount = 0
   /// Whether the last search for a route gave up on one.
   private(set) var wasTooDeep = false
   /// Whether any node has had two parents.
   var hasDoubles = false
+  /// Whether any Var or list has belonged to two containers.
+  package private(set) var hasSharedMembers = false
+  /// Whether its lists of containers have rows, which they get with the first reader that needs them.
+  private(set) var keepsRows = false
 
   /// The index of `model`, which is made if it has none. It leaves out what can't be followed.
   private static func of(_ model: any VarContainer) -> ModelIndex {
@@ -29,6 +33,7 @@ package final class ModelIndex {
     try withoutTracking {
       try SchemaFinder(mindsSkipping: true).walk(model, at: ModelPath())
       let index = of(model)
+      if reader.needsRows { index.keepRows() }
       index.log.add(reader)
       reader.channel?.subject = WeakBox(model)
       return index
@@ -61,9 +66,20 @@ package final class ModelIndex {
   private init(of model: any VarContainer) {
     self.model = model
     anchor = WeakBox(self)
-    root = nodes(for: [model])[0]
+    root = node(for: model, at: 0)
     noteSharing(in: root)
     nameMembers(in: root)
+  }
+
+  private func keepRows() {
+    guard !exchange(&keepsRows, with: true) else { return }
+    for node in nodes.values {
+      guard let container = node.container else { continue }
+      for field in node.fields where field.holdsContainers && field.role != .nested {
+        let rows = field.containers(in: container).compactMap { self.node(of: $0)?.number }
+        if !rows.isEmpty { member(of: field.source(in: container))?.rows = RowTable(rows: rows) }
+      }
+    }
   }
 
   // MARK: Nodes
@@ -80,7 +96,14 @@ package final class ModelIndex {
 
   /// The nodes of `containers`. One that is new gets a node, and so does all that is inside it.
   package func nodes(for containers: [Any], at depth: Int = 0) -> [ModelNode] {
-    var due: [(container: any VarContainer, node: ModelNode, depth: Int)] = []
+    makeRoom(for: containers.count)
+    return containers.map { node(for: $0 as! any VarContainer, at: depth) }
+  }
+
+  /// The same for one container.
+  @discardableResult
+  package func node(for container: any VarContainer, at depth: Int) -> ModelNode {
+    var due = Few<(container: any VarContainer, node: ModelNode, depth: Int)>()
     func find(_ container: any VarContainer, at depth: Int) -> ModelNode {
       if let known = node(of: container) { return known }
       var schema: Schema?
@@ -91,25 +114,40 @@ package final class ModelIndex {
       if depth > ModelPath.maximumDepth { log.note(ModelPath.tooDeep) }
       return node
     }
-    let found = containers.map { find($0 as! any VarContainer, at: depth) }
+    let found = find(container, at: depth)
     while let (container, node, depth) = due.popLast() {
       for field in node.fields {
         let owner = Hop(node: node, field: field)
         let source = field.role == .nested ? nil : field.source(in: container)
-        if let shared = source.flatMap(member) {
+        var journals = source?.journals ?? Few()
+        if let shared = member(among: journals) {
           shared.add(owner)
+          hasSharedMembers = true
           continue
         }
-        let member = Member(of: source, owner: owner, in: self)
-        let inner = field.containers(in: container).map { find($0, at: depth + 1) }
+        let member = Member(owner: owner, in: self)
+        journals.removeAll { $0.hasEnded }
+        journals.append(member)
+        source?.journals = journals
+        guard field.holdsContainers else { continue }
+        let containers = field.containers(in: container)
+        makeRoom(for: containers.count)
+        let inner = containers.map { find($0, at: depth + 1) }
         if !inner.isEmpty { member.place(Splice(inserting: inner.indices), [], inner, in: self) }
       }
     }
     return found
   }
 
-  package func member(of source: any MemberSource) -> Member? {
-    for case let member as Member in source.journals where member.anchor === anchor {
+  /// Call this before making many nodes.
+  package func makeRoom(for count: Int) {
+    if count > nodes.count { nodes.reserveCapacity(nodes.count + count + 1) }
+  }
+
+  package func member(of source: any MemberSource) -> Member? { member(among: source.journals) }
+
+  private func member(among journals: Few<any Journal>) -> Member? {
+    for case let member as Member in journals where member.anchor === anchor {
       return member
     }
     return nil
@@ -214,6 +252,7 @@ package final class ModelIndex {
         }
         guard node === root || parents(node).contains(where: { search($0, depth: depth + 1) })
         else { return false }
+        if route.isEmpty { route.reserveCapacity(depth + 1) }
         route.append(owner)
         return true
       }

@@ -10,7 +10,7 @@ package final class ModelNode {
   /// Empty if the container can't be followed.
   let fields: [Field]
   /// One for each place that it has, in the model or in an element that has left.
-  package internal(set) var parents: [Member] = []
+  @exclusivity(unchecked) package internal(set) var parents: [Member] = []
   /// The member that it last left in the action that is under way, through which it is still heard (M1).
   var formerParents: [Member] = []
   /// Whether an action has ever ended with it in two places of the model.

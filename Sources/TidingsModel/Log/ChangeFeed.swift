@@ -29,8 +29,9 @@ public final class ChangeFeed: Messenger<ChangeSet> {
     }
 
     var needs: CommitLog.Needs { .records }
+    var needsRows: Bool { false }
 
-    func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
+    func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay) {
       guard let channel, channel.isObserved else { return }
       for (commit, moment) in commits {
         var runs: [[Record]] = []

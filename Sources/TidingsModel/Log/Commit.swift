@@ -3,9 +3,10 @@ package final class Commit {
   package let author: AnyAuthor
   package let reason: ChangeSet.Reason
   /// For each reader, the moment of its channel. A commit is for those who observed before it began (D3).
-  let moments: [UInt64]
+  let moments: Few<UInt64>
   let needsParts: Bool
-  package private(set) var records: [Record] = []
+  let needsRows: Bool
+  @exclusivity(unchecked) package private(set) var records: [Record] = []
   /// The time of its last record. Times count the records of an action.
   package private(set) var time: Int
   /// How many records have been read as parts.
@@ -14,15 +15,19 @@ package final class Commit {
   private var orders: [ObjectIdentifier: RowTable.Snapshot] = [:]
   private var keptPlaces: [Int: [(member: Member, offset: Int)]]?
 
-  init(after last: Commit?, of model: AnyObject, for readers: [any LogReader]) {
+  init(after last: Commit?, of model: AnyObject, for readers: Few<any LogReader>) {
     let (author, tag) = Transaction.current.credit
     (self.author, reason, time) = (author ?? model, ChangeSet.Reason(tag), last?.time ?? 0)
-    moments = readers.map { $0.channel?.moment ?? 0 }
-    needsParts = readers.contains { $0.needs == .parts }
+    var (moments, needsParts, needsRows) = (Few<UInt64>(), false, false)
+    for reader in readers {
+      moments.append(reader.channel?.moment ?? 0)
+      if reader.needs == .parts { (needsParts, needsRows) = (true, needsRows || reader.needsRows) }
+    }
+    (self.moments, self.needsParts, self.needsRows) = (moments, needsParts, needsRows)
   }
 
   /// Whether an edit that is made now belongs to it.
-  func takesEdits(of model: AnyObject, for readers: [any LogReader]) -> Bool {
+  func takesEdits(of model: AnyObject, for readers: Few<any LogReader>) -> Bool {
     let (author, tag) = Transaction.current.credit
     return self.author === author ?? model && reason == ChangeSet.Reason(tag)
       && moments.elementsEqual(readers) { $0 == $1.channel?.moment ?? 0 }
@@ -54,14 +59,14 @@ package final class Commit {
   // MARK: Parts
 
   func keepOrder(of member: Member) {
-    guard needsParts, orders[ObjectIdentifier(member)] == nil else { return }
+    guard needsRows, orders[ObjectIdentifier(member)] == nil else { return }
     orders[ObjectIdentifier(member)] = member.rows?.snapshot
   }
 
   /// Some records that follow each other, merged into one for each member.
   package struct Parts {
     /// With the rows of lists filled in.
-    package var changed: [Record] = []
+    package var changed = Few<Record>()
     /// Those that leave an equal value, which may still be saved differently.
     package var quiet: [Record] = []
     /// The times before the first record and at the last.
@@ -73,8 +78,10 @@ package final class Commit {
     readCount += unread.count
     let end = time - (records.count - readCount)
     var parts = Parts(start: end - unread.count, end: end)
-    for record in Record.mergedByMember(Array(unread)) {
-      let isChange = record.findRows(from: orders[record.target.id], replay, index)
+    for record in Record.mergedByMember(unread.count == records.count ? records : Array(unread)) {
+      let isChange = record.isChangeOfParts(replay)
+      if isChange && needsRows { record.findRows(from: orders[record.target.id], in: index) }
+      if needsRows { record.member.returningRows = nil }
       if isChange { parts.changed.append(record) } else { parts.quiet.append(record) }
     }
     if !orders.isEmpty && !hasUnreadRecords { orders = [:] }

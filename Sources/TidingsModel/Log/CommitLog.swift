@@ -15,16 +15,27 @@ package protocol LogReader: AnyObject {
   /// A feed's channel. A feed needs no edits while nobody observes it.
   var channel: Channel? { get }
   var needs: CommitLog.Needs { get }
+  /// Whether it asks where in a list an element is or was.
+  var needsRows: Bool { get }
+
+  /// Offered to the only reader, for a splice that is about to be made with no record before it. If it takes that, the
+  /// log makes none, and doesn't tell it of the action's end.
+  func take(_ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor)
+    -> Bool
 
   /// Called for `.parts`, with what has changed since the last call.
   func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay)
   /// Called at once, when these containers have come, gone or moved.
   func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?)
   /// Called with each commit that is for this reader, and its channel's moment then. It must not edit the model.
-  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay)
+  func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay)
 }
 
 extension LogReader {
+  package var needsRows: Bool { true }
+  package func take(
+    _ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor
+  ) -> Bool { false }
   package func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {}
   package func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?) {}
 }
@@ -44,8 +55,8 @@ package final class CommitLog {
   private final class Action {
     let index: ModelIndex
     let model: any VarContainer
-    var readers: [any LogReader]
-    var commits: [Commit] = []
+    @exclusivity(unchecked) var readers: Few<any LogReader>
+    @exclusivity(unchecked) var commits = Few<Commit>()
     /// How many commits `catchUp` is done with.
     var caughtUp = 0
     var departed: [ModelNode] = []
@@ -54,25 +65,30 @@ package final class CommitLog {
     var changing: [Record] = []
     var fault: (any Error)?
 
-    init(of index: ModelIndex, _ model: any VarContainer, for readers: [any LogReader]) {
+    init(of index: ModelIndex, _ model: any VarContainer, for readers: Few<any LogReader>) {
       (self.index, self.model, self.readers) = (index, model, readers)
     }
   }
 
-  private var weakReaders: [() -> (any LogReader)?] = []
-  private var action: Action?
+  private struct WeakReader { weak var reader: (any LogReader)? }
+
+  @exclusivity(unchecked) private var weakReaders: [WeakReader] = []
+  @exclusivity(unchecked) private var action: Action?
   private var isCatchingUp = false
   private var unrecorded: ObjectIdentifier?
 
   func add(_ reader: some LogReader) {
     Origin.beginKeeping()
-    weakReaders.append({ [weak reader] in reader }, droppingWhenFull: { $0() == nil })
+    weakReaders.append(WeakReader(reader: reader)) { $0.reader == nil }
     action?.readers.append(reader)
   }
 
-  private var readers: [any LogReader] { action?.readers ?? weakReaders.compactMap { $0() } }
+  private var readers: Few<any LogReader> {
+    action?.readers
+      ?? weakReaders.reduce(into: Few()) { if let reader = $1.reader { $0.append(reader) } }
+  }
 
-  var isInAction: Bool { action != nil }
+  package var isInAction: Bool { action != nil }
 
   /// Whether an edit that is made now is recorded.
   var isHeard: Bool {
@@ -91,6 +107,17 @@ package final class CommitLog {
     let outer = exchange(&unrecorded, with: isAlone ? ObjectIdentifier(source) : nil)
     edit()
     unrecorded = outer
+  }
+
+  /// Says whether a splice needs no record, since it is a reader's own or the only reader has taken it.
+  func handOver(
+    _ splice: TextSplice, of text: Variable<String>, _ member: Member, in index: ModelIndex
+  ) -> Bool {
+    if unrecorded == ObjectIdentifier(text) { return true }
+    guard action == nil, member.field.role == .text, case let readers = readers, readers.count == 1,
+      let author = Transaction.current.credit.author ?? index.model
+    else { return false }
+    return readers[0].take(splice, of: text, member, by: author)
   }
 
   /// The commit for an edit of `source` that is made now, or nil if nobody would read it.
@@ -137,7 +164,7 @@ package final class CommitLog {
   }
 
   func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?) {
-    for reader in action?.readers ?? [] { reader.didRearrange(nodes, by: author) }
+    for reader in action?.readers ?? Few() { reader.didRearrange(nodes, by: author) }
   }
 
   // MARK: Reading
@@ -151,8 +178,8 @@ package final class CommitLog {
       let commit = action.commits[action.caughtUp]
       if commit.needsParts {
         let parts = commit.takeParts(stoppingAt: action.changing.first, replay, in: action.index)
-        for reader in action.readers.prefix(commit.moments.count) {
-          reader.read(parts, of: commit, replay)
+        for number in commit.moments.indices {
+          action.readers[number].read(parts, of: commit, replay)
         }
         if commit.hasUnreadRecords { return }
       }
@@ -170,8 +197,9 @@ package final class CommitLog {
       for node in action.departed { node.formerParents = [] }
       let replay = Replay(action.commits)
       for (number, reader) in action.readers.enumerated() {
-        let commits = action.commits.compactMap {
-          number < $0.moments.count ? ($0, $0.moments[number]) : nil
+        var commits = Few<(commit: Commit, moment: UInt64)>()
+        for commit in action.commits where number < commit.moments.count {
+          commits.append((commit, commit.moments[number]))
         }
         reader.actionDidEnd(commits, replay)
       }

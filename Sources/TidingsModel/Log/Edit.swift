@@ -49,7 +49,7 @@ package enum Edit {
       let count = source.anyValue as! Int &+ amount
       return { source.setAny(count) }
     case .spliceText(let splices):
-      let variable = source as! Variable<String>
+      let variable = knownObject(source) as Variable<String>
       guard let text = splices.applied(to: variable.storedValue) else { return {} }
       return { variable.set(text, madeBy: splices) }
     case .editList(let edit):

@@ -71,18 +71,20 @@ package class Record {
     records.count > 1 ? records.grouped(by: \.target.id).map(merged) : records
   }
 
-  /// Sets `rows`, and says whether there is anything to read.
-  func findRows(from order: RowTable.Snapshot?, _ replay: Replay, _ index: ModelIndex) -> Bool {
-    guard member.field.holdsContainers else {
-      // A text's offsets count bytes, so an equal one with other bytes is a change of its parts.
-      guard member.field.role == .text, let (old, new) = values else { return !isQuiet(replay) }
-      return !areInterchangeable(old as! String, new as! String)
-    }
-    guard let edit = listEdit else { return false }
+  /// Whether a reader of parts has anything to read.
+  func isChangeOfParts(_ replay: Replay) -> Bool {
+    if member.field.holdsContainers { return listEdit != nil }
+    // A text's offsets count bytes, so an equal one with other bytes is a change of its parts.
+    guard member.field.role == .text, let (old, new) = values else { return !isQuiet(replay) }
+    return !haveSameBytes(old as! String, new as! String)
+  }
+
+  /// Sets `rows`.
+  func findRows(from order: RowTable.Snapshot?, in index: ModelIndex) {
+    guard member.field.holdsContainers, let edit = listEdit else { return }
     rows = (
       index.nodes(for: edit.old).map(\.number), index.nodes(for: edit.new).map(\.number), order
     )
-    return true
   }
 }
 
@@ -149,7 +151,9 @@ final class ListRecord<Element>: Record {
     super.init(of: target)
   }
 
-  private var comparer: Comparer<Element> { (target.source as! VarList<Element>).comparer }
+  private var comparer: Comparer<Element> {
+    (knownObject(target.source) as VarList<Element>).comparer
+  }
   var change: ListChange<Element> { ListChange(total, by: comparer) }
 
   func extend(by edit: ListEdit<Element>, isQuiet: Bool) {
@@ -179,13 +183,15 @@ final class ListRecord<Element>: Record {
     return merged
   }
 
+  override func isChangeOfParts(_ replay: Replay) -> Bool {
+    !total.isEmpty
+      && (member.field.holdsContainers || member.returningRows != nil || !isQuiet(replay))
+  }
+
   /// A list of values gets its rows only now, since only the merged edit shows which element is which.
-  override func findRows(from order: RowTable.Snapshot?, _ replay: Replay, _ index: ModelIndex)
-    -> Bool
-  {
-    if member.field.holdsContainers { return super.findRows(from: order, replay, index) }
-    var returning = member.returningRows.take()?[...]
-    guard !total.isEmpty, returning != nil || !isQuiet(replay) else { return false }
+  override func findRows(from order: RowTable.Snapshot?, in index: ModelIndex) {
+    if member.field.holdsContainers { return super.findRows(from: order, in: index) }
+    var returning = member.returningRows?[...]
     let table = member.rows ?? RowTable(rows: (0..<oldCount).map { _ in index.makeNumber() })
     let departed = total.splice.departures.map { table[$0] }
     let arrived = total.splice.arrivals.map { arrival in
@@ -193,7 +199,6 @@ final class ListRecord<Element>: Record {
     }
     (member.rows, rows) = (table, (departed, arrived, departed.isEmpty ? nil : table.snapshot))
     table.apply(total.splice, arriving: arrived)
-    return true
   }
 }
 

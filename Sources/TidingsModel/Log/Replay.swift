@@ -1,13 +1,13 @@
 /// Gives what a member held earlier in an action, by taking later records back in a copy of its value.
 package final class Replay {
-  private let commits: [Commit]
+  private let commits: Few<Commit>
   private lazy var records = Dictionary(grouping: commits.flatMap(\.records)) {
     ObjectIdentifier($0.target.source)
   }
   /// For each member, a value and how many of its records have led to that.
   private var copies: [ObjectIdentifier: (count: Int, value: Any)] = [:]
 
-  init(_ commits: [Commit]) { self.commits = commits }
+  init(_ commits: Few<Commit>) { self.commits = commits }
 
   package func hasRecords(after time: Int) -> Bool { time < commits.last?.time ?? 0 }
 

@@ -1,33 +1,9 @@
-extension [TextSplice] {
-  /// Nil if the splices don't fit `text`.
-  package func applied(to text: String) -> String? {
-    // The text is `done` and then `rest`, so splices that go from front to back copy each byte once.
-    var (done, rest) = ([UInt8](), [UInt8](text.utf8)[...])
-    for splice in self {
-      if splice.offset < done.count { rest = (exchange(&done, with: []) + rest)[...] }
-      let kept = splice.offset - done.count
-      guard kept <= rest.count, rest.dropFirst(kept).starts(with: splice.removed) else {
-        return nil
-      }
-      done += rest.prefix(kept)
-      done += splice.inserted
-      rest = rest.dropFirst(kept + splice.removed.count)
-    }
-    return String(decoding: done + rest, as: UTF8.self)
-  }
-}
-
 extension TextSplice {
   var inverted: TextSplice { TextSplice(offset: offset, removed: inserted, inserted: removed) }
 
-  /// The splices that lead from `old` to `new`: the expected ones if they do, and otherwise a guess. That keeps
-  /// the words which both have, and never splits a character.
-  static func all(from old: String, to new: String, expecting expected: [TextSplice]? = nil)
-    -> [TextSplice]
-  {
-    if let expected, let made = expected.applied(to: old), areInterchangeable(made, new) {
-      return expected
-    }
+  /// A guess at the splices that lead from `old` to `new`. It keeps the words which both have, and never splits a
+  /// character.
+  static func all(from old: String, to new: String) -> [TextSplice] {
     let (start, from, to) = trimmed(old[...], new[...], atSpace: true)
     let (first, second) = (words(of: from), words(of: to))
     var (splices, offset, next) = ([TextSplice](), start, (0, 0))

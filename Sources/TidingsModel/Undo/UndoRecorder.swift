@@ -49,7 +49,7 @@ final class UndoRecorder: LogReader {
     }
   }
 
-  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
+  func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay) {
     let touched = forgetAction()
     // Handlers run then, which must not edit the model before the other readers are done.
     Transaction.current.atEndOfAction { Reading.unheeded { self.publish(touched) } }

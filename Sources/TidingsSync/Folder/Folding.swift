@@ -48,7 +48,7 @@ struct Folding {
     let inbox = Inbox(of: document)
     for file in files.sorted(by: { ($1.stamp.size, $0.name) < ($0.stamp.size, $1.name) }) {
       inbox.take(try inbox.read(catalog.data(of: file), in: catalog.envelope)) {
-        _ = document.join($0.part)
+        _ = document.join($0)
       }
     }
     let bytes = document.bytes(after: Vector())

@@ -3,8 +3,13 @@ struct ByteWriter {
   var bytes: [UInt8] = []
 
   /// Seven bits a byte, the lowest first. The top bit says that more follow.
+  @inline(__always)
   mutating func write(number: some BinaryInteger) {
-    var rest = UInt64(number)
+    if number < 0x80 { bytes.append(UInt8(number)) } else { write(long: UInt64(number)) }
+  }
+
+  private mutating func write(long number: UInt64) {
+    var rest = number
     while rest > 0x7F {
       bytes.append(UInt8(truncatingIfNeeded: rest) | 0x80)
       rest >>= 7
@@ -23,7 +28,24 @@ struct ByteWriter {
 
   mutating func write(_ text: String) {
     write(number: text.utf8.count)
-    bytes += text.utf8
+    write(contentOf: text)
+  }
+
+  private mutating func write(contentOf text: String) {
+    var text = text
+    text.withUTF8 { bytes += $0 }
+  }
+
+  /// Puts what was written from `start` on before the rest.
+  mutating func moveToFront(from start: Int) {
+    bytes.withUnsafeMutableBytes { bytes in
+      withUnsafeTemporaryAllocation(byteCount: bytes.count - start, alignment: 1) { end in
+        end.copyMemory(from: .init(rebasing: bytes[start...]))
+        UnsafeMutableRawBufferPointer(rebasing: bytes[end.count...]).copyMemory(
+          from: .init(rebasing: bytes[..<start]))
+        bytes.copyMemory(from: .init(end))
+      }
+    }
   }
 
   /// A number whose lowest two bits say what it is, and what follows.
@@ -34,7 +56,7 @@ struct ByteWriter {
     case .bool(let isTrue): write(number: (isTrue ? 2 : 1) << 2 | 3)
     case .string(let text):
       write(number: text.utf8.count << 2)
-      bytes += text.utf8
+      write(contentOf: text)
     case let json?:
       if case .number(let text) = json, text.utf8.count < 18, text != "-0", let number = Int64(text)
       {
@@ -57,14 +79,20 @@ struct ByteReader {
     (self.bytes, index, end) = (bytes, range.lowerBound, range.upperBound)
   }
 
+  var rest: ArraySlice<UInt8> { bytes[index..<end] }
   var isAtEnd: Bool { index == end }
 
+  @inline(__always)
   func require(_ condition: Bool, _ what: StaticString) throws(ReplicaError) {
-    if !condition {
-      throw ReplicaError(.damaged, "The data is damaged: \(what), at byte \(index).")
-    }
+    if !condition { throw damage(what) }
   }
 
+  @inline(never)
+  private func damage(_ what: StaticString) -> ReplicaError {
+    ReplicaError(.damaged, "The data is damaged: \(what), at byte \(index).")
+  }
+
+  @inline(__always)
   mutating func byte() throws(ReplicaError) -> UInt8 {
     try require(index < end, "it ends too soon")
     index += 1
@@ -101,12 +129,14 @@ struct ByteReader {
     return index - Int(size)..<index
   }
 
-  mutating func bytes(_ size: some BinaryInteger) throws(ReplicaError) -> [UInt8] {
-    Array(bytes[try range(ofSize: size)])
+  mutating func bytes(_ size: some BinaryInteger) throws(ReplicaError) -> ArraySlice<UInt8> {
+    bytes[try range(ofSize: size)]
   }
 
   mutating func fixed(size: Int = 8) throws(ReplicaError) -> UInt64 {
-    try range(ofSize: size).reversed().reduce(0) { $0 << 8 | UInt64(bytes[$1]) }
+    var number: UInt64 = 0
+    for index in try range(ofSize: size).reversed() { number = number << 8 | UInt64(bytes[index]) }
+    return number
   }
 
   mutating func text() throws(ReplicaError) -> String { try text(ofSize: number()) }
@@ -124,7 +154,7 @@ struct ByteReader {
     case (0, let size): return .string(try text(ofSize: size))
     case (1, let number): return .number(String(Int64(zigzag: number)))
     case (2, let size):
-      let json = try? JSON(parsing: try bytes(size), depthLimit: DocumentLimits.depth)
+      let json = try? JSON(parsing: Array(try bytes(size)), depthLimit: DocumentLimits.depth)
       try require(json != nil, "a value is not JSON, or is nested too deep")
       return json
     case (_, let constant):

@@ -21,11 +21,11 @@ struct Envelope: Equatable, Sendable {
   init(document name: String) { document = JSON.string(name).identity & 0xFFFF_FFFF }
 
   /// Nil if `data` is in no envelope.
-  static func content(of data: Data) -> Content? {
-    data.count > 1 && data.first == mark ? Content(rawValue: data[data.startIndex + 1]) : nil
+  static func content(of data: some RandomAccessCollection<UInt8>) -> Content? {
+    data.first == mark ? data.dropFirst().first.flatMap(Content.init) : nil
   }
 
-  func data(of parts: [[UInt8]], as content: Content = .edits) -> Data {
+  func data(of parts: some Collection<[UInt8]>, as content: Content = .edits) -> Data {
     var writer = ByteWriter()
     writer.bytes.reserveCapacity(parts.reduce(Self.headSize + 4) { $0 + $1.count + 5 })
     writer.bytes.append(Self.mark)
@@ -36,19 +36,19 @@ struct Envelope: Equatable, Sendable {
       writer.write(number: part.count)
       writer.bytes += part
     }
-    writer.write(fixed: Self.checksum(of: writer.bytes[...]), size: 4)
-    return Data(writer.bytes)
+    writer.write(fixed: Checksum.of(writer.bytes[...]), size: 4)
+    return writer.bytes.withUnsafeBufferPointer { Data(buffer: $0) }
   }
 
   /// The bytes of `data`, and where its parts are in them.
   func open(_ data: Data, as content: Content = .edits) throws(ReplicaError) -> (
-    bytes: [UInt8], parts: [Range<Int>]
+    bytes: [UInt8], parts: Few<Range<Int>>
   ) {
     if data.count > DocumentLimits.size {
       throw ReplicaError(.tooLarge, "The data is over \(DocumentLimits.size >> 20) MiB.")
     }
-    let bytes = [UInt8](data)
-    guard let found = Self.content(of: data) else {
+    let bytes = data.withUnsafeBytes { [UInt8]($0) }
+    guard let found = Self.content(of: bytes) else {
       let hint = bytes.isEmpty ? "It is empty." : "To read JSON, restore the model from it."
       throw ReplicaError(.damaged, "The data is not a replica's. " + hint)
     }
@@ -65,26 +65,16 @@ struct Envelope: Equatable, Sendable {
       ByteReader(bytes, in: 2..<max(2, end)), ByteReader(bytes, in: max(0, end)..<bytes.count)
     )
     guard end >= Self.headSize, try reader.byte() == Self.format,
-      try tail.fixed(size: 4) == Self.checksum(of: bytes[..<end])
+      try tail.fixed(size: 4) == Checksum.of(bytes[..<end])
     else {
       throw ReplicaError(.damaged, "The data is damaged or cut short: its checksum is wrong.")
     }
     guard try reader.fixed(size: 4) == document else {
       throw ReplicaError(.otherDocument, "The data is of another document.")
     }
-    var parts: [Range<Int>] = []
+    var parts = Few<Range<Int>>()
     while !reader.isAtEnd { parts.append(try reader.range(ofSize: reader.number())) }
     return (bytes, parts)
   }
 
-  /// CRC-32, as zlib has it.
-  private static func checksum(of bytes: ArraySlice<UInt8>) -> UInt64 {
-    var (sum, table) = (~UInt32(0), table)
-    for byte in bytes { sum = table[Int(UInt8(truncatingIfNeeded: sum) ^ byte)] ^ sum >> 8 }
-    return UInt64(~sum)
-  }
-
-  private static let table = (0..<256 as Range<UInt32>).map { byte in
-    (0..<8).reduce(byte) { sum, _ in sum & 1 == 1 ? 0xEDB8_8320 ^ sum >> 1 : sum >> 1 }
-  }
 }

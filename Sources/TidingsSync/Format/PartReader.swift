@@ -6,23 +6,24 @@ struct PartReader {
 
   private let sites: Sites
   private var input: ByteReader
-  private var spans: [Part.Span] = []
-  /// By span.
-  private var counters: [Int64] = []
+  private var spans = Few<Part.Span>()
+  /// For each span, the counter that was read last, and its end.
+  private var counters = Few<(site: Int, last: Int64, limit: Int64)>()
   private var span = 0
-  private var keys: [(key: Key, shape: Shape)] = []
-  private var names: [UInt64] = []
+  private var keys = Few<(key: Key, shape: Shape)>()
+  private var records = Few<ContainerRecord>()
   private var last = PartWriter.Previous()
   /// How many bases the member that is being read has.
   private var baseCount = 0
 
   static func part(from input: ByteReader, in sites: Sites) throws(ReplicaError) -> Part {
     var reader = PartReader(sites: sites, input: input)
-    return try reader.part()
+    return try reader.part(of: input.rest)
   }
 
   /// Reads no further than the spans, which come first.
-  static func spans(from input: ByteReader, in sites: Sites) throws(ReplicaError) -> [Part.Span] {
+  static func spans(from input: ByteReader, in sites: Sites) throws(ReplicaError) -> Few<Part.Span>
+  {
     var reader = PartReader(sites: sites, input: input)
     _ = try reader.readSpans()
     return reader.spans
@@ -46,26 +47,28 @@ struct PartReader {
         from < limit && count < limit - from && from + count > 0, "a count of edits is out of range"
       )
       spans.append(Part.Span(site: site, from: Int64(from), to: Int64(from + count), round: round))
+      counters.append((site, Int64(from + count), Int64(from + count)))
     }
     try input.require(
-      spans.count < 2 || Vector(spans.lazy.map(\.last)).sites.count == spans.count,
+      spans.count < 2 || Vector(spans.lazy.map { $0.last }).count == spans.count,
       "an editor is named twice")
     return head & 1 == 1
   }
 
-  private mutating func part() throws(ReplicaError) -> Part {
+  private mutating func part(of bytes: ArraySlice<UInt8>) throws(ReplicaError) -> Part {
     let isCatchUp = try readSpans()
-    counters = spans.map(\.to)
-    for index in spans.indices where spans[index].from == 0 { spans[index].profile = try profile() }
-    let count = try input.count()
-    var (records, flags) = ([ContainerRecord](), [UInt8]())
-    for _ in 0..<count {
-      flags.append(try input.byte())
-      records.append(try readHead(flags[flags.count - 1]))
+    var profiles: [(site: Int, profile: Sites.Profile)] = []
+    for span in spans where span.from == 0 { profiles.append((span.site, try profile())) }
+    var allFlags = Few<UInt8>()
+    for _ in 0..<(try input.count()) {
+      let flags = try input.byte()
+      records.append(try readHead(flags))
+      allFlags.append(flags)
     }
-    for index in records.indices { try readBody(of: &records[index], flags[index]) }
+    for index in records.indices { try readBody(of: records[index], allFlags[index]) }
     try input.require(input.isAtEnd, "a part is longer than its content")
-    return Part(isCatchUp: isCatchUp, spans: spans, containers: records)
+    return Part(
+      isCatchUp: isCatchUp, spans: spans, containers: records, bytes: bytes, profiles: profiles)
   }
 
   private mutating func profile() throws(ReplicaError) -> Sites.Profile {
@@ -76,10 +79,11 @@ struct PartReader {
   }
 
   /// Reads things until one says that it is the last.
-  private mutating func series<Item>(
-    _ read: (inout Self) throws(ReplicaError) -> (Item, isLast: Bool)
-  ) throws(ReplicaError) -> [Item] {
-    var items: [Item] = []
+  @inline(__always)
+  private mutating func series<List: RangeReplaceableCollection>(
+    _ read: (inout Self) throws(ReplicaError) -> (List.Element, isLast: Bool)
+  ) throws(ReplicaError) -> List {
+    var items = List()
     while true {
       let (item, isLast) = try read(&self)
       items.append(item)
@@ -111,12 +115,12 @@ struct PartReader {
       try input.require(0..<Int64(Int32.max) ~= last.baseOffset, "a position is out of range")
       return Dot(base: try input.number(below: baseCount), offset: last.baseOffset)
     case let code:
-      if code == 1 { span = try input.number(below: spans.count) }
-      try input.require(
-        span < spans.count && 1...spans[span].to ~= counters[span] + step, "an edit is out of range"
-      )
-      counters[span] += step
-      return Dot(site: spans[span].site, counter: counters[span])
+      if code == 1 { span = try input.number(below: counters.count) }
+      try input.require(span < counters.count, "an edit is out of range")
+      let (site, last, limit) = counters[span]
+      try input.require(1...limit ~= last + step, "an edit is out of range")
+      counters[span].last += step
+      return Dot(site: site, counter: last + step)
     }
   }
 
@@ -141,24 +145,25 @@ struct PartReader {
   }
 
   private mutating func container() throws(ReplicaError) -> UInt64 {
-    let code = try input.number(below: 2 * names.count + 3)
+    let code = try input.number(below: 2 * records.count + 3)
     if code < 2 { return code == 0 ? 0 : try input.fixed() }
     last.container += Int(Int64(zigzag: UInt64(code - 2)))
-    try input.require(names.indices.contains(last.container), "a container is not there")
-    return names[last.container]
+    try input.require(records.indices.contains(last.container), "a container is not there")
+    return records[last.container].name
   }
 
   private mutating func key() throws(ReplicaError) -> (key: Key, shape: Shape, isLast: Bool) {
     let head = try input.number(below: 2 * (keys.count + 16))
     let (code, isLast) = (head >> 1, head & 1 == 1)
     if code >= 16 { return (keys[code - 16].key, keys[code - 16].shape, isLast) }
-    var names: [String] = []
-    for _ in 0..<(code & 1 == 1 ? try input.count(atMost: 64) : 1) {
-      names.append(try input.text())
-    }
-    try input.require(!names.isEmpty, "a key has no name")
-    keys.append((Key(names), try known(UInt8(code >> 1))))
-    return (keys[keys.count - 1].key, keys[keys.count - 1].shape, isLast)
+    let count = code & 1 == 1 ? try input.count(atMost: 64) : 1
+    try input.require(count > 0, "a key has no name")
+    let key =
+      try count == 1
+      ? Key(input.text()) : Key((0..<count).map { _ throws(ReplicaError) in try input.text() })
+    let shape: Shape = try known(UInt8(code >> 1))
+    keys.append((key, shape))
+    return (key, shape, isLast)
   }
 
   private mutating func list() throws(ReplicaError) -> ListName {
@@ -183,11 +188,10 @@ struct PartReader {
       try input.require(definition?.home != nil, "a container has no name")
       name = last.home!.name(id: definition!.id.identity, kind: definition!.kind)
     }
-    names.append(name)
     return ContainerRecord(name: name, definition: definition)
   }
 
-  private mutating func readBody(of record: inout ContainerRecord, _ flags: UInt8)
+  private mutating func readBody(of record: ContainerRecord, _ flags: UInt8)
     throws(ReplicaError)
   {
     let definition = record.definition
@@ -235,10 +239,11 @@ struct PartReader {
 
   private mutating func member() throws(ReplicaError) -> (MemberRecord, isLast: Bool) {
     let (key, shape, isLast) = try key()
-    var member = MemberRecord(key: key, shape: shape)
+    let member = MemberRecord(key: key, shape: shape)
     let flags = shape == .value ? 1 : try input.byte()
     baseCount = 0
     if flags[0] { member.register = try register(isBare: shape == .text) }
+    guard flags > 1 else { return (member, isLast) }
     for _ in 0..<(flags[1] ? try input.count() : 0) {
       member.counts.append((try edit(), try input.signed()))
     }
@@ -318,20 +323,18 @@ struct PartReader {
 
   private mutating func runs(isText: Bool) throws(ReplicaError) -> [Run] {
     var (runs, ended) = ([Run](), Set<Int>())
+    var end: (site: Int, counter: Int64)?
     for _ in 0..<(try input.count()) {
       let flags = try input.byte()
       var run = Run(id: try dot())
-      let limit = run.id.site < 0 || run.id == .none ? Int64(Int32.max) : spans[span].to + 1
+      let limit = run.id.site < 0 || run.id == .none ? Int64(Int32.max) : counters[span].limit + 1
       if flags[4] {
         run.length = try input.number(
           below: isText ? min(Int64(Int32.max), limit - run.id.counter + 1) : 2)
       }
-      if let previous = runs.last, previous.id.site != run.id.site {
-        ended.insert(previous.id.site)
-      }
-      let start =
-        runs.last.flatMap { $0.id.site == run.id.site ? $0.id.counter + Int64($0.length) : nil }
-        ?? 0
+      if let end, end.site != run.id.site { ended.insert(end.site) }
+      let start = end?.site == run.id.site ? end!.counter : 0
+      end = (run.id.site, run.id.counter + Int64(run.length))
       try input.require(
         run.id != .none && run.length > 0 && run.id.counter >= start && !ended.contains(run.id.site)
           && (run.id.site >= 0 || !flags[0]),

@@ -2,10 +2,11 @@
 struct PartWriter {
   private let sites: Sites
   private var out = ByteWriter()
-  /// By site, each with the last counter that was written for it.
-  private var spans = KeyedList<Int, (span: Part.Span, counter: Int64)>()
-  private var keys = KeyedList<Heading, Void>()
-  private var containers = KeyedList<UInt64, Void>()
+  /// The last counter that was written for each site. They are in the order of the spans.
+  private var counters = Few<(site: Int, last: Int64)>()
+  private var spanIndices = IndexTable<Int>()
+  private var keys = IndexTable<Heading>()
+  private var containers = IndexTable<UInt64>()
   private var last = Previous()
 
   /// What was written last. Most things are written as their difference from it.
@@ -21,31 +22,61 @@ struct PartWriter {
 
   private struct Heading: Hashable {
     let shape: Shape
-    let names: [String]
+    let key: Key
+
+    static func == (lhs: Heading, rhs: Heading) -> Bool {
+      lhs.shape == rhs.shape && lhs.key.hasSameNames(as: rhs.key)
+    }
+
+    func hash(into hasher: inout Hasher) { hasher.combine(key.oldest) }
+  }
+
+  /// Numbers things in the order that they come.
+  private struct IndexTable<Item: Hashable> {
+    private var first: Item?
+    private var others: KeyedList<Item, Void>?
+
+    func index(of item: Item) -> Int? { item == first ? 0 : others?.index(of: item).map { $0 + 1 } }
+
+    mutating func add(_ item: Item) {
+      guard first != nil else { return first = item }
+      if others == nil { others = KeyedList() }
+      others!.set((), for: item)
+    }
   }
 
   static func bytes(of part: Part, in sites: Sites) -> [UInt8] {
     var writer = PartWriter(sites: sites)
     writer.out.bytes.reserveCapacity(96)
-    for span in part.spans { writer.spans.set((span, span.to), for: span.site) }
+    for span in part.spans { writer.addSpan(of: span.site, to: span.to) }
     writer.last.site = part.spans.first?.site ?? -1
-    for span in part.spans { if let profile = span.profile { writer.write(profile) } }
+    for span in part.spans where span.from == 0 { writer.write(sites[span.site].profile) }
     writer.out.write(number: part.containers.count)
     for record in part.containers { writer.writeHead(of: record) }
     for record in part.containers { writer.writeBody(of: record) }
-    // The sites that the records name are known only now.
-    var head = ByteWriter()
-    head.bytes.reserveCapacity(writer.out.bytes.count + 12 * writer.spans.all.count + 4)
-    head.write(number: writer.spans.all.count << 1 | (part.isCatchUp ? 1 : 0))
-    for (_, (span, _)) in writer.spans.all {
-      head.write(fixed: sites[span.site].id, size: Sites.idSize)
-      head.write(number: span.from << 1 | (span.to > span.from ? 1 : 0))
-      guard span.to > span.from else { continue }
-      if span.round > 0 { head.bytes += [0, span.round] }
-      head.write(number: span.to - span.from)
+    // The spans come first, but the sites that the records name are known only now.
+    let bodySize = writer.out.bytes.count
+    writer.out.write(number: writer.counters.count << 1 | (part.isCatchUp ? 1 : 0))
+    for span in part.spans { writer.write(span) }
+    for index in part.spans.count..<writer.counters.count {
+      let site = writer.counters[index].site
+      writer.write(Part.Span(site: site, from: sites[site].count, to: sites[site].count))
     }
-    head.bytes += writer.out.bytes
-    return head.bytes
+    writer.out.moveToFront(from: bodySize)
+    return writer.out.bytes
+  }
+
+  private mutating func addSpan(of site: Int, to end: Int64) {
+    spanIndices.add(site)
+    counters.append((site, end))
+  }
+
+  private mutating func write(_ span: Part.Span) {
+    out.write(fixed: sites[span.site].id, size: Sites.idSize)
+    out.write(number: span.from << 1 | (span.to > span.from ? 1 : 0))
+    guard span.to > span.from else { return }
+    if span.round > 0 { out.bytes += [0, span.round] }
+    out.write(number: span.to - span.from)
   }
 
   private init(sites: Sites) { self.sites = sites }
@@ -67,13 +98,14 @@ struct PartWriter {
         number: (dot.counter - exchange(&last.baseOffset, with: dot.counter)).zigzag << 2 | 2)
       return out.write(number: base)
     }
-    lazy var count = sites[dot.site].count
-    let (span, counter) =
-      spans[dot.site] ?? (Part.Span(site: dot.site, from: count, to: count), count)
-    spans.set((span, dot.counter), for: dot.site)
+    let known = spanIndices.index(of: dot.site)
+    if known == nil { addSpan(of: dot.site, to: sites[dot.site].count) }
+    let index = known ?? counters.count - 1
+    let step = dot.counter - counters[index].last
+    counters[index] = (dot.site, dot.counter)
     let isOther = exchange(&last.site, with: dot.site) != dot.site
-    out.write(number: (dot.counter - counter).zigzag << 2 | (isOther ? 1 : 0))
-    if isOther { out.write(number: spans.index(of: dot.site)!) }
+    out.write(number: step.zigzag << 2 | (isOther ? 1 : 0))
+    if isOther { out.write(number: index) }
   }
 
   /// Writes nothing if it is the last one again, which a flag says.
@@ -97,14 +129,15 @@ struct PartWriter {
   }
 
   private mutating func write(_ key: Key, _ shape: Shape, isLast: Bool = false) {
-    let heading = Heading(shape: shape, names: key.names)
+    let heading = Heading(shape: shape, key: key)
     let index = keys.index(of: heading)
     // A new key is its shape, and whether it has had other names.
-    let code = index.map { $0 + 16 } ?? Int(shape.rawValue) << 1 | (key.names.count > 1 ? 1 : 0)
+    let code = index.map { $0 + 16 } ?? Int(shape.rawValue) << 1 | (key.isRenamed ? 1 : 0)
     out.write(number: code << 1 | (isLast ? 1 : 0))
     guard index == nil else { return }
-    keys.set((), for: heading)
-    if key.names.count > 1 { out.write(number: key.names.count) }
+    keys.add(heading)
+    guard key.isRenamed else { return out.write(key.oldest) }
+    out.write(number: key.names.count)
     for name in key.names { out.write(name) }
   }
 
@@ -135,7 +168,7 @@ struct PartWriter {
       if let kind = definition.kind { out.write(kind) }
       write(definition.stamp)
     }
-    containers.set((), for: record.name)
+    containers.add(record.name)
   }
 
   private mutating func writeBody(of record: ContainerRecord) {
@@ -149,7 +182,8 @@ struct PartWriter {
       out.write(number: entry.seen.count)
       for dot in entry.seen { write(dot) }
     }
-    for (index, (list, seat)) in record.places.enumerated() {
+    for index in record.places.indices {
+      let (list, seat) = record.places[index]
       let flags = UInt8(
         index == record.places.count - 1, list == record.definition?.home,
         seat.position == record.definition?.stamp.dot, seat.entry == seat.position)
@@ -163,15 +197,15 @@ struct PartWriter {
       }
       if seat.verdict != .none { write(seat.mark) }
     }
-    for (index, member) in record.members.enumerated() {
-      write(member.key, member.shape, isLast: index == record.members.count - 1)
-      write(member)
+    for index in record.members.indices {
+      write(record.members[index], isLast: index == record.members.count - 1)
     }
   }
 
   // MARK: Members
 
-  private mutating func write(_ member: MemberRecord) {
+  private mutating func write(_ member: MemberRecord, isLast: Bool) {
+    write(member.key, member.shape, isLast: isLast)
     if member.shape == .value { return write(member.register) }
     let flags = UInt8(
       !member.register.isEmpty, !member.counts.isEmpty, !member.keys.isEmpty, !member.bases.isEmpty,
@@ -206,7 +240,8 @@ struct PartWriter {
 
   /// A bare one has only dots.
   private mutating func write(_ register: Register, isBare: Bool = false) {
-    for (index, entry) in register.entries.enumerated() {
+    for index in register.entries.indices {
+      let entry = register.entries[index]
       let isLast = index == register.entries.count - 1
       write(
         UInt8(
@@ -259,6 +294,6 @@ struct PartWriter {
 extension ListName: Equatable {
   static func == (lhs: ListName, rhs: ListName) -> Bool {
     lhs.owner == rhs.owner && lhs.shape == rhs.shape
-      && (lhs.key === rhs.key || lhs.key.names == rhs.key.names)
+      && lhs.key.hasSameNames(as: rhs.key)
   }
 }

@@ -35,7 +35,7 @@ final class LinkHub {
   func add(_ peer: Peer) { entries.append(Entry(peer: peer)) { $0.peer?.send == nil } }
 
   /// Takes a part that is new here.
-  func add(_ bytes: [UInt8], with spans: [Part.Span], isHeld: Bool = false) {
+  func add(_ bytes: [UInt8], with spans: Few<Part.Span>, isHeld: Bool = false) {
     let edits = spans.lazy.filter { $0.to > $0.from }.map { (self.sites[$0.site].id, $0.to) }
     let part = News(bytes: bytes, edits: Array(edits))
     if isHeld { held.append(part) } else { news.append(part) }
@@ -44,22 +44,22 @@ final class LinkHub {
   func releaseHeld() { if !held.isEmpty { news += exchange(&held, with: []) } }
 
   /// Has `join` take in a part, and takes what is new in it.
-  func passOn(_ arrival: Inbox.Arrival, after join: () -> Void) {
+  func passOn(_ part: Part, after join: () -> Void) {
     guard wantsParts else { return join() }
-    let spans = arrival.part.spans
+    let spans = part.spans
     // A saved state may be large, and have one new edit.
     let overlaps = spans.contains { $0.to > $0.from && sites[$0.site].count > $0.from }
     let before = overlaps ? sites.vector : nil
     join()
     guard let news = before.map(document.part) else {
-      return add(Array(arrival.bytes), with: spans)
+      return add(Array(part.bytes!), with: spans)
     }
     add(PartWriter.bytes(of: news, in: sites), with: news.spans)
   }
 
   // MARK: Receiving
 
-  func receive(_ data: Data, from peer: Peer, joining join: (Inbox.Arrival) -> Void)
+  func receive(_ data: Data, from peer: Peer, joining join: (Part) -> Void)
     throws(ReplicaError)
   {
     guard Envelope.content(of: data) != .greeting else {
@@ -67,25 +67,26 @@ final class LinkHub {
       return isCatchingUp = true
     }
     let waitCount = inbox.arrivalCount
-    let arrivals: [Inbox.Arrival]
+    let parts: Few<Part>
     do {
-      arrivals = try inbox.read(data, in: envelope) { part throws(ReplicaError) in
+      parts = try inbox.read(data, in: envelope) { part throws(ReplicaError) in
         peer.canEdit ? true : try admitsFromViewer(part)
       }
     } catch {
       peer.noteEdits(leavingGap: error.kind == .damaged)
       throw error
     }
-    for span in arrivals.lazy.flatMap(\.part.spans) where span.to > span.from {
+    for span in parts.lazy.flatMap(\.spans) where span.to > span.from {
       peer.version.raise(sites[span.site].id, to: span.to)
     }
-    inbox.take(arrivals, by: join)
+    inbox.take(parts, by: join)
     peer.noteEdits(leavingGap: inbox.arrivalCount > waitCount && inbox.isWaiting)
   }
 
   /// Lets nothing in. What a viewer's model held at first is no edit, and so is no error.
   private func admitsFromViewer(_ part: Part) throws(ReplicaError) -> Bool {
-    if part.spans.allSatisfy({ sites.covers($0.last) || $0.profile?.isStart == true }) {
+    let starts = Set(part.profiles.filter(\.profile.isStart).map(\.site))
+    if part.spans.allSatisfy({ sites.covers($0.last) || starts.contains($0.site) }) {
       return false
     }
     throw ReplicaError(.readOnly, "The other end of the link has sent an edit, and may only watch.")

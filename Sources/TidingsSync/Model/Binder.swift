@@ -43,7 +43,7 @@ final class Binder {
   let model: any VarContainer
   let document = Document()
   let coder: Coder
-  private var states: [ObjectIdentifier: ContainerState] = [:]
+  @exclusivity(unchecked) private var states: [ObjectIdentifier: ContainerState] = [:]
   private var layouts: [ObjectIdentifier: Layout] = [:]
   private var lastLayout: Layout?
 
@@ -59,7 +59,8 @@ final class Binder {
   }
 
   func state(of object: AnyObject) -> ContainerState? {
-    states[ObjectIdentifier(object)].flatMap {
+    if object === model { return document.root }
+    return states[ObjectIdentifier(object)].flatMap {
       $0.binding.object === object && !$0.isErased ? $0 : nil
     }
   }
@@ -71,6 +72,11 @@ final class Binder {
       try layouts[ObjectIdentifier(schema)] ?? Layout(of: object, schema, coder, at: path)
     (layouts[ObjectIdentifier(schema)], lastLayout) = (layout, layout)
     return layout
+  }
+
+  /// Call this before binding many objects.
+  func makeRoom(for count: Int) {
+    if count > states.count { states.reserveCapacity(states.count + count + 1) }
   }
 
   /// Has `object` show `state`, in place of any that did. None of its members is bound yet.
@@ -93,6 +99,13 @@ final class Binder {
   /// The state that a field shows. If a version of the app has changed how it is merged, say by making it a `.text`,
   /// that is the old one until the new one is edited.
   func member(for field: FieldLayout, in state: ContainerState) -> MemberState? {
+    // Members mostly come in the order of the fields.
+    if !state.hasRivalMembers, field.field.index < state.members.count,
+      case let own = state.members[field.field.index], own.shape == field.shape,
+      own.key.matches(field.key)
+    {
+      return own
+    }
     let own = state.members.first { $0.shape == field.shape && $0.key.matches(field.key) }
     guard own == nil || state.hasRivalMembers && own?.wasSet == false, !field.shape.holdsContainers
     else { return own }

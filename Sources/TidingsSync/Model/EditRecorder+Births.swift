@@ -112,7 +112,7 @@ extension EditRecorder {
       }
       document.noteChange(in: state)
     }
-    newborn = []
+    if next > 0 { newborn = [] }
   }
 
   func seed(
@@ -120,7 +120,7 @@ extension EditRecorder {
     at path: @autoclosure () -> ModelPath, time: Int
   ) {
     let field = member.binding.field!
-    document.noteChange(in: member.owner)
+    defer { document.noteChange(of: member) }
     guard !member.shape.holdsContainers else {
       return seed(
         knownObject(member), with: containers(of: field, in: object, at: time), by: birth,

@@ -2,12 +2,13 @@
 extension EditRecorder {
 
   /// All elements leave before any comes, so one that changes lists is seen to move.
-  func rearrange(_ edits: [(list: ElementListState, edit: ListEdit<Any>)]) {
-    var due: [(list: ElementListState, edit: ListEdit<Any>, leaving: [ContainerState])] = []
+  func rearrange(_ edits: Few<(list: ElementListState, edit: ListEdit<Any>)>) {
+    var due = Few<(list: ElementListState, edit: ListEdit<Any>, leaving: Few<ContainerState>)>()
     for (list, edit) in edits {
       // A new object with an id that was there shows the same element, and only a comparison finds what differs.
-      if !edit.old.isEmpty && edit.new.contains(where: { binder.state(of: $0 as AnyObject) == nil })
-        && (list.shape == .child || edit.splice.arrivals.contains(where: \.isReplaced))
+      if !edit.old.isEmpty
+        && (list.shape == .child || edit.splice.arrivals.contains { $0.isReplaced })
+        && edit.new.contains(where: { binder.state(of: $0 as AnyObject) == nil })
       {
         list.binding.isDetached = true
         stale.append(list)
@@ -21,16 +22,19 @@ extension EditRecorder {
     compareStale()
   }
 
-  func depart(_ splice: Splice, from list: ElementListState) -> [ContainerState] {
+  func depart(_ splice: Splice, from list: ElementListState) -> Few<ContainerState> {
     list.prepareOrder()
-    let pieces = splice.departures.map { list.order!.tree.node(at: $0).node }
-    return zip(pieces, splice.successors).map { piece, successor in
-      let element = document.containers[list.order![piece].content]
-      if successor.map({ splice.arrivals[$0].isMoved || splice.arrivals[$0].isReplaced }) != false {
-        leave(element)
-      }
-      return element
+    var elements = Few<ContainerState>()
+    for offset in splice.departures {
+      elements.append(
+        document.containers[list.order![list.order!.tree.node(at: offset).node].content])
     }
+    for (element, successor) in zip(elements, splice.successors)
+    where successor.map({ splice.arrivals[$0].isMoved || splice.arrivals[$0].isReplaced }) != false
+    {
+      leave(element)
+    }
+    return elements
   }
 
   private func leave(_ element: ContainerState) {
@@ -45,7 +49,7 @@ extension EditRecorder {
 
   func arrive(
     _ splice: Splice, _ objects: [any VarContainer], in list: ElementListState,
-    after leaving: [ContainerState]
+    after leaving: Few<ContainerState>
   ) {
     var (refused, identities) = (0, Set<UInt64>?.none)
     lazy var path = binder.modelPath(to: list)
@@ -135,7 +139,8 @@ extension EditRecorder {
 
   /// Removes the elements that have left for no other list.
   func finish(_ change: Change) {
-    let removed = exchange(&departed, with: []).filter {
+    guard !departed.isEmpty || document.placement.hasMoves else { return }
+    let removed = exchange(&departed, with: Few()).filter {
       exchange(&$0.binding.hasLeft, with: false)
     }
     guard !removed.isEmpty || document.placement.hasRearrangements else { return }

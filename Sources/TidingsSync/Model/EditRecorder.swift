@@ -11,7 +11,7 @@ final class EditRecorder {
   private var omissions = KeyedList<ObjectIdentifier, (member: MemberState, error: any Error)>()
 
   /// The elements that have left their lists since the last `finish`.
-  var departed: [ContainerState] = []
+  var departed = Few<ContainerState>()
   /// The lists that have an element which was refused.
   var refusing: [ElementListState] = []
   /// The members whose edits are to be found by comparing values.
@@ -65,7 +65,7 @@ final class EditRecorder {
     defer { read.replay = nil }
     let records = parts.quiet.isEmpty ? parts.changed : parts.changed + parts.quiet
     // Elements first, since what happens to them decides whether the other edits are inside the model.
-    var edits: [(list: ElementListState, edit: ListEdit<Any>)] = []
+    var edits = Few<(list: ElementListState, edit: ListEdit<Any>)>()
     for record in records where record.member.field.holdsContainers {
       guard let edit = record.listEdit else { continue }
       for member in members(of: record) { edits.append((knownObject(member), edit)) }
@@ -73,7 +73,9 @@ final class EditRecorder {
     if !edits.isEmpty { rearrange(edits) }
     for (index, record) in records.enumerated() where !record.member.field.holdsContainers {
       for member in members(of: record) {
-        apply(record.edit, to: member, values: record.values, isQuiet: index >= parts.changed.count)
+        apply(
+          record.edit, to: member, values: member.shape == .text ? record.values : nil,
+          isQuiet: index >= parts.changed.count)
       }
     }
     compareStale()
@@ -89,22 +91,35 @@ final class EditRecorder {
   }
 
   /// The states that a record's edit is to be made in. The others are dealt with here.
-  private func members(of record: Record) -> [MemberState] {
-    record.member.owners.compactMap { owner in
+  private func members(of record: Record) -> Few<MemberState> {
+    var members = Few<MemberState>()
+    for owner in record.member.owners {
       guard let object = owner.node.container, let state = state(of: object, owner.node),
         let layout = state.binding.layout, owner.field.index < layout.fields.count
-      else { return nil }
+      else { continue }
       let field = layout.fields[owner.field.index]
       let bound = state.member(shownIn: field)
-      if bound?.binding.isBeingShown == true || bound?.binding.wholeRead == read.number {
-        return nil
+      if let bound, bound.binding.isBeingShown || bound.binding.wholeRead == read.number {
+        continue
       }
       let isInside = binder.isInside(state)
       let member = bound?.shape == field.shape ? bound! : begin(field, of: object, in: state)
       if !isInside { detach(member, from: record.target.source) }
       if isInside && member.binding.isDetached { stale.append(member) }
-      return member.binding.isDetached ? nil : member
+      if !member.binding.isDetached { members.append(member) }
     }
+    return members
+  }
+
+  /// The state of a text, if an edit that is made now can go straight into it.
+  func text(of member: Member) -> TextState? {
+    let owner = member.owner
+    guard !member.isShared, let object = owner.node.container, let state = binder.state(of: object),
+      let layout = state.binding.layout, owner.field.index < layout.fields.count,
+      let text = state.member(shownIn: layout.fields[owner.field.index]), text.shape == .text,
+      !text.binding.isDetached, binder.isInside(state)
+    else { return nil }
+    return knownObject(text) as TextState
   }
 
   /// A container that a newer version of its class has by default comes into the document with its first edit.

@@ -60,16 +60,9 @@ class Codec {
 
     init(_ coder: Coder) { self.coder = coder }
 
+    @inline(__always)
     private func read(_ json: JSON, at path: () -> ModelPath) throws -> Value {
-      if Value.self == String.self, let text = json.string {
-        return unsafeBitCast(text, to: Value.self)
-      }
-      if Value.self == Int.self, let number = json.integer {
-        return unsafeBitCast(number, to: Value.self)
-      }
-      if Value.self == Bool.self, case .bool(let isTrue) = json {
-        return unsafeBitCast(isTrue, to: Value.self)
-      }
+      if let value = json.plain(Value.self) { return value }
       return try coder.decode(Value.self, from: json, at: path()).value
     }
 
@@ -81,6 +74,9 @@ class Codec {
       try read(json, at: path)
     }
 
+    @_specialize(where Value == String)
+    @_specialize(where Value == Int)
+    @_specialize(where Value == Bool)
     override func set(
       _ source: any MemberSource, to json: JSON, at path: @autoclosure () -> ModelPath
     ) throws {
@@ -89,6 +85,7 @@ class Codec {
       (knownObject(source) as Variable<Value>).set(value)
     }
 
+    @_specialize(where Value == String)
     override func set(_ list: any MemberSource, toRows rows: [JSON], skip: (Int, any Error) -> Void)
     {
       var values: [Value] = []

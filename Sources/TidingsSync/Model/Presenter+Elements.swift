@@ -1,23 +1,32 @@
 /// Puts the containers of the model where their places are.
 extension Presenter {
-  /// The changes of one list by one site.
-  private struct Batch: Hashable {
-    let list: ElementListState
-    let site: Int
-
-    static func == (lhs: Batch, rhs: Batch) -> Bool {
-      lhs.list === rhs.list && lhs.site == rhs.site
+  /// Elements by their lists and by the sites that have moved them.
+  private struct Batches {
+    private struct Name: Hashable {
+      let list: ObjectIdentifier
+      let site: Int
     }
-    func hash(into hasher: inout Hasher) {
-      hasher.combine(ObjectIdentifier(list).hashValue &+ site)
+
+    private var names = KeyedList<Name, Void>()
+    private(set) var all = Few<(list: ElementListState, site: Int, elements: Few<ContainerState>)>()
+
+    mutating func add(_ element: ContainerState, in list: ElementListState) {
+      let site = element.lastSite
+      let name = Name(list: ObjectIdentifier(list), site: site)
+      if let index = names.index(of: name) {
+        return all.withElement(at: index) { $0.elements.append(element) }
+      }
+      names.set((), for: name)
+      all.append((list, site, Few(one: element)))
     }
   }
 
   /// All elements leave before any comes, so the tree never passes through a cycle, nor a list through a repeated id.
-  func rearrange(_ moved: [ContainerState], andWhole whole: [ElementListState], _ credit: Credit) {
-    guard !moved.isEmpty || !whole.isEmpty else { return }
-    var (leaving, coming) = ([Batch: [ContainerState]](), [Batch: [ContainerState]]())
-    var (whole, held, seen) = (whole, [any VarContainer](), Set<Int>())
+  func rearrange(_ moved: Few<ContainerState>, andWhole whole: [ElementListState], _ credit: Credit)
+  {
+    var (leaving, coming) = (Batches(), Batches())
+    var (whole, held, seen) = (whole, Few<any VarContainer>(), Set<Int>())
+    if moved.count > 1 { seen.reserveCapacity(moved.count) }
     for element in moved {
       let (place, list) = (element.isRemoved ? nil : element.place, element.binding.list)
       let isWhole = place?.list.needsWholeValue == true || place?.list.owner.binding.layout == nil
@@ -29,24 +38,24 @@ extension Presenter {
       guard moved.count == 1 || seen.insert(element.number).inserted else { continue }
       if let object = element.binding.object { held.append(object) }
       if let list, list !== place?.list {
-        leaving[Batch(list: list, site: element.lastSite), default: []].append(element)
+        leaving.add(element, in: list)
       }
       guard let list = place?.list, !isWhole, list.owner.binding.object != nil,
         !list.owner.isErased, list.binding.field != nil
       else { continue }
       if !list.binding.isDetached {
-        coming[Batch(list: list, site: element.lastSite), default: []].append(element)
+        coming.add(element, in: list)
       } else if list.owner.isInModel {
         list.needsWholeValue = true
         whole.append(list)
       }
     }
     var (departures, arrivals) = (Steps(), Steps())
-    for (batch, elements) in leaving {
-      departures.add(by: batch.site) { self.remove(elements, from: batch.list) }
+    for (list, site, elements) in leaving.all {
+      departures.add(by: site) { self.remove(elements, from: list) }
     }
-    for (batch, elements) in coming {
-      arrivals.add(by: batch.site) { self.place(elements, in: batch.list) }
+    for (list, site, elements) in coming.all {
+      arrivals.add(by: site) { self.place(elements, in: list) }
     }
     for list in whole {
       guard let object = list.owner.binding.object,
@@ -61,7 +70,7 @@ extension Presenter {
     extendLifetime(held)
   }
 
-  private func remove(_ elements: [ContainerState], from list: ElementListState) {
+  private func remove(_ elements: Few<ContainerState>, from list: ElementListState) {
     list.prepareOrder()
     for element in elements
     where element.isErased && binder.isInside(list.owner) && element.outlivesErasure {
@@ -89,7 +98,7 @@ extension Presenter {
     edit(list, in: source) { field.commit(to: source) { (splice, []) } }
   }
 
-  private func place(_ elements: [ContainerState], in list: ElementListState) {
+  private func place(_ elements: Few<ContainerState>, in list: ElementListState) {
     guard let owner = list.owner.binding.object, let layout = list.binding.field else { return }
     guard list.shape == .elements else {
       return showWhole(list, layout, of: owner, filling: true)
@@ -97,21 +106,26 @@ extension Presenter {
     list.prepareOrder()
     let source = layout.field.source(in: owner)
     var ids = Set<AnyHashable>()
+    if elements.count > 1 { ids.reserveCapacity(elements.count) }
+    binder.makeRoom(for: elements.count)
+    index.makeRoom(for: elements.count)
+    lazy var depth = binder.depth(of: list.owner) + 1
     lazy var member = index.member(of: source)
     let changes = elements.compactMap { element -> RowChange? in
       guard let position = element.place?.seat.position,
         let piece = list.piece(of: element, at: position)
       else { return nil }
-      var change = RowChange(to: piece)
+      var (change, made) = (RowChange(to: piece), (any VarContainer)?.none)
       if element.binding.list === list {
         change.from = list.piece(of: element, at: element.binding.position)
       } else {
         guard let object = object(for: element, in: layout, of: owner, list) else { return nil }
         let id = layout.field.identifiedType!.id(of: object)
         guard ids.insert(id).inserted && member?.count(of: id) ?? 0 == 0 else { return nil }
-        change.new = object
+        (change.new, made) = (object, object)
       }
       (element.binding.list, element.binding.position) = (list, position)
+      if let made { complete(made, at: depth) }
       return change
     }
     fill()
@@ -135,12 +149,16 @@ extension Presenter {
       }
     }
     if list.shape == .elements { ids.reserveCapacity(wanted.count) }
+    binder.makeRoom(for: wanted.count)
+    if filling { index.makeRoom(for: wanted.count) }
+    lazy var depth = binder.depth(of: list.owner) + 1
     for element in list.shape == .child ? wanted.prefix(1) : wanted[...] {
       guard let object = object(for: element, in: layout, of: owner, list),
         list.shape == .child || ids.insert(layout.field.identifiedType!.id(of: object)).inserted
       else { continue }
       objects.append(object)
       (element.binding.list, element.binding.position) = (list, element.place!.seat.position)
+      if filling && list.shape == .elements { complete(object, at: depth) }
     }
     list.showAll()
     if filling { fill() }
@@ -186,6 +204,13 @@ extension Presenter {
       noteUnreadable(error, in: list)
       return nil
     }
+  }
+
+  /// Does now what a new element will need anyway, while its memory is in the processor's cache.
+  private func complete(_ object: any VarContainer, at depth: Int) {
+    guard !unfilled.isEmpty else { return }
+    fill()
+    index.node(for: object, at: depth)
   }
 
   /// Sets the members of the objects that have been made, and of those that are made for them.

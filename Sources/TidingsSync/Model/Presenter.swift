@@ -12,9 +12,10 @@ final class Presenter {
   private(set) var fault: (any Error)?
 
   /// The members that it has edited in this call.
-  private var edited: [MemberState] = []
+  @exclusivity(unchecked) private var edited = Few<MemberState>()
   /// Objects whose members have yet to be set. The index may know those that are not new.
-  var unfilled: [(object: any VarContainer, state: ContainerState, isNew: Bool)] = []
+  @exclusivity(unchecked) var unfilled:
+    [(object: any VarContainer, state: ContainerState, isNew: Bool)] = []
 
   /// Errors get their real paths only when they are reported.
   let path = ModelPath()
@@ -24,7 +25,7 @@ final class Presenter {
   func note(_ error: @autoclosure () -> any Error) { if fault == nil { fault = error() } }
 
   /// Shows the members that have news, and these elements' places.
-  func present(_ moved: [ContainerState], credit: Credit) {
+  func present(_ moved: Few<ContainerState>, credit: Credit) {
     var (steps, lists) = (Steps(), [ElementListState]())
     for element in moved where element.binding.layout != nil {
       if !rescued.isEmpty && element.presence.contains(where: { $0.kind == .noted }) {
@@ -37,10 +38,11 @@ final class Presenter {
         document.unshown.append(member)
       }
     }
-    for member in exchange(&document.unshown, with: []) {
+    for member in exchange(&document.unshown, with: Few()) {
       guard let since = member.unshownSince, let object = member.owner.binding.object,
         !member.owner.isErased,
-        let field = member.owner.binding.layout?.field(for: member.key), isShown(member, in: field)
+        let field = member.binding.field ?? member.owner.binding.layout?.field(for: member.key),
+        isShown(member, in: field)
       else {
         member.unshownSince = nil
         continue
@@ -59,24 +61,21 @@ final class Presenter {
       plan(member, field, of: object, since: since, into: &steps)
     }
     steps.run(credit)
-    rearrange(moved, andWhole: lists, credit)
+    if !moved.isEmpty || !lists.isEmpty { rearrange(moved, andWhole: lists, credit) }
     index.log.catchUp()
-    for member in exchange(&edited, with: []) { member.binding.isBeingShown = false }
+    for member in exchange(&edited, with: Few()) { member.binding.isBeingShown = false }
   }
 
   /// Edits by site, so that each author's are one change set.
   struct Steps {
-    private var all: [(site: Int, edit: () -> Void)] = []
+    private var all = Few<(site: Int, edit: () -> Void)>()
 
     mutating func add(by site: Int, _ edit: @escaping () -> Void) { all.append((site, edit)) }
 
     func run(_ credit: Credit) {
-      let sorted = all.count < 2 ? all : all.sorted { $0.site < $1.site }
-      var start = 0
-      while start < sorted.count {
-        let same = sorted[start...].prefix { $0.site == sorted[start].site }
-        credit(sorted[start].site) { for step in same { step.edit() } }
-        start += same.count
+      if all.count == 1 { return credit(all[0].site, all[0].edit) }
+      all.forEachGroup(by: { $0.site }) { site, steps in
+        credit(site) { for step in steps { step.edit() } }
       }
     }
   }
@@ -104,14 +103,19 @@ final class Presenter {
     _ member: MemberState, _ field: FieldLayout, of object: any VarContainer, since: Int,
     into steps: inout Steps
   ) {
+    guard member.shape != .value && !member.needsWholeValue else {
+      return steps.add(by: member.lastSite) {
+        let source = field.field.source(in: object)
+        self.edit(member, in: source) { self.showWhole(member, field, in: source) }
+      }
+    }
     let source = field.field.source(in: object)
+    @inline(__always)
     func add(by site: Int, _ body: @escaping () -> Void) {
       steps.add(by: site) { self.edit(member, in: source, body) }
     }
     // A Var that two containers share would get each edit twice.
-    if member.shape == .value || member.needsWholeValue
-      || index.member(of: source)?.owners.count ?? 0 > 1
-    {
+    if index.hasSharedMembers && index.member(of: source)?.isShared == true {
       return add(by: member.lastSite) { self.showWhole(member, field, in: source) }
     }
     switch member.shape {
@@ -125,15 +129,19 @@ final class Presenter {
       }
     case .text:
       let text: TextState = knownObject(member)
-      let all = text.takeSplices(since: since)
-      for (site, splices) in all {
+      let (due, variable) = (text.duePieces(since: since), knownObject(source) as Variable<String>)
+      let lastSite = due.reduce(Int.min) { max($0, $1.site) }
+      due.forEachGroup(by: { $0.site }) { site, own in
         add(by: site) {
-          Edit.spliceText(splices).prepare(for: source)()
+          if own.count == 1 {
+            variable.apply(text.flip(own[0].piece))
+          } else {
+            Edit.spliceText(text.flip(own.map(\.piece))).prepare(for: source)()
+          }
           // It differs if it is bound to another text that has had the same edit, or the data was forged.
-          guard site == all.last?.site,
-            (source.anyValue as! String).utf8.count != text.order?.tree.total
-          else { return }
-          self.showWhole(member, field, in: source)
+          if site == lastSite && !text.fits(variable.storedValue) {
+            self.showWhole(member, field, in: source)
+          }
         }
       }
     case .values:
@@ -210,7 +218,7 @@ final class Presenter {
     case .values:
       let list: ValueListState = knownObject(member)
       var unreadable: Set<Int> = []
-      field.rowCodec.set(source, toRows: list.entries.map(\.value)) { offset, error in
+      field.rowCodec.set(source, toRows: list.values) { offset, error in
         unreadable.insert(offset)
         noteUnreadable(error, in: member)
       }

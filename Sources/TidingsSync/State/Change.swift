@@ -2,31 +2,31 @@
 final class Change {
   let sites: Sites
   let site: Int
-  let time: Int64
+  /// Nil so long as it has only edits of texts, which need none.
+  var time: Int64?
   let tick: Int
   /// The site's count before these edits.
   let from: Int64
   /// The other sites that the delta must name: those with the newest edits, and those whose edits it overwrites.
-  private(set) var predecessors = Vector()
+  @exclusivity(unchecked) private(set) var predecessors = Vector()
 
-  init(by site: Int, at time: Int64, in sites: Sites) {
+  init(by site: Int, in sites: Sites) {
     sites.beginChange()
-    (self.sites, self.site, self.time, tick) = (sites, site, time, sites.tick)
+    (self.sites, self.site, tick) = (sites, site, sites.tick)
     from = sites[site].count
     for head in sites.heads { noteSeen(sites.last(of: head)) }
   }
 
   var isEmpty: Bool { sites[site].count == from }
 
+  func next() -> Stamp { Stamp(dot: nextDot(), time: time!) }
+
   /// Takes `count` dots, and returns the first.
-  func next(_ count: Int = 1) -> Stamp {
+  func nextDot(_ count: Int = 1) -> Dot {
     let first = sites.last(of: site) + 1
-    if first.counter == 1 {
-      let predecessors = sites.frontier(of: sites.vector)
-      sites.introduce(site, as: .init(name: sites[site].profile.name, predecessors: predecessors))
-    }
+    if first.counter == 1 { sites.introduceOwn(site) }
     sites.advance(to: first + (count - 1))
-    return Stamp(dot: first, time: time)
+    return first
   }
 
   func has(_ dot: Dot) -> Bool { dot.site == site && dot.counter > from }
@@ -48,19 +48,25 @@ struct Birth {
 struct Cut {
   /// Nothing else has changed since before this tick.
   let tick: Int
-  /// Nil if the other side lacks only the edits of `change`.
-  let vector: Vector?
-  let change: Change?
+  private let vector: Vector
+  /// If it is set, the other side lacks only the edits of this site that `vector` lacks.
+  private var onlySite: Int?
 
-  func covers(_ dot: Dot) -> Bool {
-    vector?.covers(dot) ?? !change!.has(dot)
+  init(after vector: Vector, since tick: Int) { (self.vector, self.tick) = (vector, tick) }
+
+  init(before change: Change) {
+    self.init(
+      after: Vector(CollectionOfOne(Dot(site: change.site, counter: change.from))),
+      since: change.tick)
+    onlySite = change.site
   }
 
-  /// The first item at or after `dot` that the other side lacks.
-  func firstNew(from dot: Dot) -> Dot {
-    let count =
-      vector?[dot.site] ?? (dot.site == change?.site ? change!.from : Dot.counterLimit - 2)
-    return Dot(site: dot.site, counter: max(dot.counter, count + 1))
+  @inline(__always)
+  func covers(_ dot: Dot) -> Bool { onlySite ?? dot.site != dot.site || vector.covers(dot) }
+
+  /// How many of the `length` items from `dot` on the other side has.
+  func coveredCount(from dot: Dot, length: Int) -> Int {
+    covers(dot + (length - 1)) ? length : Int(max(0, vector[dot.site] + 1 - dot.counter))
   }
 
   func lacks(_ register: Register) -> Bool { register.entries.contains { !covers($0.stamp.dot) } }

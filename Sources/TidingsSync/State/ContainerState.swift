@@ -61,19 +61,24 @@ final class ContainerState {
   /// Its index in the document.
   let number: Int
   /// Nil for the model, and once it is erased.
-  var definition: ContainerRecord.Definition?
+  @exclusivity(unchecked) var definition: ContainerRecord.Definition?
   /// That of its id.
   var identity: UInt64 = 0
-  private(set) var members: [MemberState] = []
+  @exclusivity(unchecked) private(set) var members: [MemberState] = []
   /// Whether two of them have one key.
   private(set) var hasRivalMembers = false
-  private(set) var presence: [Presence] = []
+  /// Whether any of them holds containers.
+  private(set) var hasLists = false
+  /// The tick of its first change, and the `bit` of each member that has changed later. They spare an export a look at
+  /// the others.
+  var (firstTick, editedMembers) = (Int.max, UInt64(0))
+  @exclusivity(unchecked) private(set) var presence: [Presence] = []
   /// Its newest seat in each of the last lists that it was put in, the newest first.
-  private(set) var places: [Place] = []
+  @exclusivity(unchecked) private(set) var places = Few<Place>()
   /// The one of them that it has got. `Placement` finds it.
-  var place: Place?
-  var scratch = Placement.Scratch()
-  var binding = ContainerBinding()
+  @exclusivity(unchecked) var place: Place?
+  @exclusivity(unchecked) var scratch = Placement.Scratch()
+  @exclusivity(unchecked) var binding = ContainerBinding()
 
   init(named name: UInt64, number: Int, in document: Document) {
     (self.name, self.number, self.document) = (name, number, document)
@@ -83,11 +88,12 @@ final class ContainerState {
   var isErased: Bool { presence.contains(where: \.isErasure) }
   var isRemoved: Bool { presence.contains { $0.kind == .removed || $0.isErasure } }
   var lists: [ElementListState] {
-    members.compactMap { $0.shape.holdsContainers ? knownObject($0) : nil }
+    guard hasLists else { return [] }
+    return members.compactMap { $0.shape.holdsContainers ? knownObject($0) : nil }
   }
 
   /// The list of its place or, if it has none, the one that it was last put in.
-  var list: ElementListState? { (place ?? places.first)?.list }
+  var list: ElementListState? { place?.list ?? places.first?.list }
 
   /// Itself and the containers that it is in, as far as a model can be deep.
   var ancestry: some Sequence<ContainerState> {
@@ -112,12 +118,19 @@ final class ContainerState {
         hasRivalMembers = true
         continue
       }
-      if member.key !== key { member.key = member.key.adding(key) }
+      if key.isRenamed { member.key = member.key.adding(key) }
       return member
     }
     if members.isEmpty { members.reserveCapacity(4) }
-    members.append(.make(key, shape, of: self))
-    return members[members.count - 1]
+    if shape.holdsContainers { hasLists = true }
+    let member = MemberState.make(key, shape, of: self)
+    member.bit = Self.bit(at: members.count)
+    members.append(member)
+    return member
+  }
+
+  private static func bit(at index: Int) -> UInt64 {
+    1 &<< UInt64(index % 64)
   }
 
   func define(_ new: ContainerRecord.Definition) {
@@ -127,14 +140,14 @@ final class ContainerState {
 
   func clear() {
     document.placement.release(self)
-    (definition, members, places, place, binding) = (nil, [], [], nil, ContainerBinding())
+    (definition, members, places, place, binding) = (nil, [], Few(), nil, ContainerBinding())
   }
 
   // MARK: Places
 
   /// The places that it may get, the best first.
-  var candidates: [Place] {
-    if isErased || definition == nil { return [] }
+  var candidates: Few<Place> {
+    if isErased || definition == nil { return Few() }
     if places.allSatisfy({ $0.seat.verdict == .none && $0.list.shape == .elements }) {
       return places
     }
@@ -158,11 +171,13 @@ final class ContainerState {
       else { return }
       isRearranged =
         index > 0 || known.entry != seat.entry || known.verdict != .none || seat.verdict != .none
-      places.remove(at: index)
+      places.removeAll { $0.list === list }
     }
-    places.insert(
-      Place(list: list, seat: seat),
-      at: places.firstIndex { isNewer(seat, $0.seat) } ?? places.count)
+    if let index = places.firstIndex(where: { isNewer(seat, $0.seat) }) {
+      places.insert(Place(list: list, seat: seat), at: index)
+    } else {
+      places.append(Place(list: list, seat: seat))
+    }
     if places.count > (isErased ? 1 : Self.placeLimit) { places.removeLast() }
     document.placement.noteMove(of: self, isRearranged: isRearranged)
   }
@@ -170,7 +185,7 @@ final class ContainerState {
   /// Keeps a move that could not be made from taking effect later, when what blocked it has gone.
   func settle(_ place: Place, as verdict: Seat.Verdict, in change: Change) {
     var seat = place.seat
-    (seat.verdict, seat.mark) = (verdict, change.next().dot)
+    (seat.verdict, seat.mark) = (verdict, change.nextDot())
     add(seat, in: place.list)
     document.noteChange(in: self)
   }
@@ -186,7 +201,9 @@ final class ContainerState {
 
   func join(_ theirs: [Presence], _ join: Join) {
     let erasures = presence.filter(\.isErasure)
-    setPresence(erasures + join.entries(presence.filter { !$0.isErasure }, theirs, dot: \.dot))
+    var others = Few(presence.filter { !$0.isErasure })
+    join.join(&others, with: Few(theirs)) { $0.dot }
+    setPresence(erasures + others)
   }
 
   private func setPresence(_ new: [Presence]) {
@@ -197,7 +214,8 @@ final class ContainerState {
     // A list keeps its positions, which say nothing of the content, since others may be putting elements in it.
     document.placement.release(self)
     members.removeAll { !$0.shape.holdsContainers }
-    places = Array(places.prefix(1))
+    editedMembers = .max
+    places = Few(places.prefix(1))
     definition = nil
   }
 
@@ -219,17 +237,19 @@ final class ContainerState {
   // MARK: Exporting
 
   func record(after cut: Cut) -> ContainerRecord {
-    var record = ContainerRecord(name: name)
-    if let definition, !cut.covers(definition.stamp.dot) { record.definition = definition }
+    let isNew = !cut.covers(definition?.stamp.dot ?? .none)
+    let record = ContainerRecord(name: name, definition: isNew ? definition : nil)
     if presence.contains(where: { !cut.covers($0.dot) }) { record.presence = presence }
     for place in places where place.seat.turn > 0 {
       guard !cut.covers(place.seat.position) || !cut.covers(place.seat.mark) else { continue }
       record.places.append((place.list.name, place.seat))
     }
-    for member in members {
-      var part = MemberRecord(key: member.key, shape: member.shape)
+    let edited = isNew || cut.tick <= firstTick ? .max : editedMembers
+    for index in members.indices where edited & Self.bit(at: index) != 0 {
+      let member = members[index]
+      let part = MemberRecord(key: member.key, shape: member.shape)
       // An empty list has no edit, but it says that a new element doesn't have its class's default.
-      if member.export(to: &part, cut) || record.definition != nil && member is SequenceState {
+      if member.export(to: part, cut) || isNew && member is SequenceState {
         record.members.append(part)
       }
     }

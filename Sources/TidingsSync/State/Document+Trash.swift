@@ -30,11 +30,11 @@ extension Document {
       if container !== element { container.forEachMove(note) }
       return true
     }
-    element.mark(Presence(kind: kind, dot: change.next().dot, seen: seen.dots), in: change)
+    element.mark(Presence(kind: kind, dot: change.nextDot(), seen: seen.dots), in: change)
   }
 
   func restore(_ element: ContainerState, in change: Change) {
-    element.mark(Presence(kind: .restored, dot: change.next().dot), in: change)
+    element.mark(Presence(kind: .restored, dot: change.nextDot()), in: change)
   }
 
   /// Drops a default child that only the private start has had.
@@ -57,7 +57,7 @@ extension Document {
       }
     }
     guard !erased.isEmpty else { return }
-    let (dot, dots) = (change.next().dot, seen.dots)
+    let (dot, dots) = (change.nextDot(), seen.dots)
     for container in erased.values {
       container.mark(
         Presence(kind: container.isRemoved ? .erased : .erasedInside, dot: dot, seen: dots),

@@ -14,14 +14,14 @@
 final class Document {
   let sites = Sites()
   let placement = Placement()
-  private(set) var containers: [ContainerState] = []
-  private var numbers: [UInt64: Int] = [:]
-  private var log = ChangeLog<Int>()
+  @exclusivity(unchecked) private(set) var containers: [ContainerState] = []
+  @exclusivity(unchecked) private var numbers: [UInt64: Int] = [:]
+  @exclusivity(unchecked) private var log = ChangeLog<Int>()
   /// The members that have something new to show.
-  var unshown: [MemberState] = []
+  @exclusivity(unchecked) var unshown = Few<MemberState>()
 
   /// Where conflicts may be: members, and the numbers of removed elements.
-  var contested: [ObjectIdentifier: MemberState] = [:]
+  @exclusivity(unchecked) var contested: [ObjectIdentifier: MemberState] = [:]
   var troubled: Set<Int> = []
   var conflictsMayDiffer = false
   /// Grows whenever a container is erased.
@@ -42,7 +42,9 @@ final class Document {
 
   /// The container of this name, which is added if it is new.
   func container(_ name: UInt64) -> ContainerState {
-    if let number = numbers[name] { return containers[number] }
+    if let number = name == 0 && !containers.isEmpty ? 0 : numbers[name] {
+      return containers[number]
+    }
     numbers[name] = containers.count
     containers.append(ContainerState(named: name, number: containers.count, in: self))
     return containers[containers.count - 1]
@@ -54,10 +56,14 @@ final class Document {
 
   // MARK: Noting changes
 
-  func noteChange(in container: ContainerState) { log.note(container.number, at: sites.tick) }
+  func noteChange(in container: ContainerState) {
+    log.note(container.number, at: sites.tick)
+    container.firstTick = min(container.firstTick, sites.tick)
+  }
 
   func noteChange(of member: MemberState) {
     noteChange(in: member.owner)
+    if sites.tick > member.owner.firstTick { member.owner.editedMembers |= member.bit }
     if member.isContested {
       contested[ObjectIdentifier(member)] = member
     } else if contested.isEmpty || contested.removeValue(forKey: ObjectIdentifier(member)) == nil {
@@ -73,8 +79,8 @@ final class Document {
   }
 
   /// Finds the places of what has moved, and returns the elements that may have new ones.
-  func settle() -> [ContainerState] {
-    guard placement.hasMoves else { return [] }
+  func settle() -> Few<ContainerState> {
+    guard placement.hasMoves else { return Few() }
     let isRearranged = placement.hasRearrangements
     let hadTrouble = !contested.isEmpty || !troubled.isEmpty || !placement.displaced.isEmpty
     let moved = placement.settle()
@@ -85,6 +91,7 @@ final class Document {
   }
 
   private func noteTrouble(in container: ContainerState) {
+    if container.isRoot { return }
     var (next, depth) = (Optional(container), 0)
     while let container = next, !container.isRemoved, depth <= ModelPath.maximumDepth {
       (next, depth) = (container.list?.owner, depth + 1)
@@ -101,39 +108,40 @@ final class Document {
   // MARK: Joining
 
   func isReady(for part: Part) -> Bool { part.spans.allSatisfy { sites.covers($0.needed) } }
-  func hasNews(in spans: [Part.Span]) -> Bool { spans.contains { !sites.covers($0.last) } }
+  func hasNews(in spans: Few<Part.Span>) -> Bool { spans.contains { !sites.covers($0.last) } }
 
   /// Takes in a part that has news, and whose predecessors are here. It can't fail: what only forged data says is left out. Returns the
   /// elements that may have new places.
-  func join(_ part: Part) -> [ContainerState] {
+  func join(_ part: Part) -> Few<ContainerState> {
     sites.beginChange()
-    let seen = Vector(part.spans.lazy.map(\.last))
-    let join = Join(
-      sites: sites, context: part.isCatchUp ? sites.closure(of: seen) : seen,
-      total: part.spans.reduce(sites.total) { $0 + max(0, $1.to - sites[$1.site].count) })
+    var (seen, total) = (Vector(), sites.total)
     for span in part.spans {
-      if let profile = span.profile { sites.introduce(span.site, as: profile) }
+      seen.add(span.last)
+      total += max(0, span.to - sites[span.site].count)
     }
-    numbers.reserveCapacity(part.containers.count)
-    let states = part.containers.map { container($0.name) }
-    for (state, record) in zip(states, part.containers) { self.join(record, with: state, join) }
+    let join = Join(
+      sites: sites, context: part.isCatchUp ? sites.closure(of: seen) : seen, total: total)
+    for (site, profile) in part.profiles { sites.introduce(site, as: profile) }
+    if part.containers.count > numbers.count {
+      numbers.reserveCapacity(numbers.count + part.containers.count)
+    }
+    // The containers are numbered in the part's order, and not as its lists name them.
+    var states = Few<ContainerState>()
+    for record in part.containers { states.append(container(record.name)) }
+    for index in states.indices { self.join(part.containers[index], with: states[index], join) }
     // A seat needs its position, which any later record may have.
-    for (state, record) in zip(states, part.containers) where !state.isRoot {
-      for (name, var seat) in record.places {
-        (seat.turn, seat.entryTurn) = (min(seat.turn, join.total), min(seat.entryTurn, join.total))
-        list(name).join(seat, of: state)
-      }
+    for index in states.indices where !part.containers[index].places.isEmpty {
+      joinPlaces(of: part.containers[index], with: states[index], join)
     }
-    if !part.isCatchUp { sites.retire(part.spans.lazy.filter { $0.from == $0.to }.map(\.last)) }
-    for span in part.spans where !sites.covers(span.last) {
+    for span in part.spans {
+      if !part.isCatchUp && span.from == span.to { sites.retire(CollectionOfOne(span.last)) }
+      guard !sites.covers(span.last) else { continue }
       sites.advance(to: span.last)
       sites.setRound(of: span.site, to: span.round)
     }
     // A site may have come before one of its predecessors in the list.
-    for span in part.spans where span.profile != nil {
-      sites.retire(sites[span.site].profile.predecessors)
-    }
-    if part.spans.contains(where: { $0.profile?.isStart == true }) { yieldPrivateStart() }
+    for (site, _) in part.profiles { sites.retire(sites[site].profile.predecessors) }
+    if part.profiles.contains(where: { $0.profile.isStart }) { yieldPrivateStart() }
     let moved = settle()
     states.forEach(noteTrouble)
     return moved
@@ -143,16 +151,23 @@ final class Document {
     noteChange(in: state)
     if !record.presence.isEmpty && !state.isRoot { state.join(record.presence, join) }
     let isErased = state.isErased
-    if let definition = record.definition, !isErased && !state.isRoot {
-      state.define(definition)
+    if record.definition != nil && !isErased && !state.isRoot {
+      state.define(record.definition!)
       placement.noteMove(of: state, isRearranged: true)
     }
-    for part in record.members where !isErased || part.shape.holdsContainers {
+    for record in record.members where !isErased || record.shape.holdsContainers {
       let count = state.members.count
-      let member = state.member(part.key, part.shape)
-      let hasNews = member.join(part, join) || state.members.count > count
+      let member = state.member(record.key, record.shape)
+      let hasNews = member.join(record, join) || state.members.count > count
       if hasNews && state.binding.layout != nil { noteUnshown(member) }
       noteChange(of: member)
+    }
+  }
+
+  private func joinPlaces(of record: ContainerRecord, with state: ContainerState, _ join: Join) {
+    for (name, var seat) in record.places where !state.isRoot {
+      (seat.turn, seat.entryTurn) = (min(seat.turn, join.total), min(seat.entryTurn, join.total))
+      list(name).join(seat, of: state)
     }
   }
 
@@ -181,32 +196,33 @@ final class Document {
     let news = sites.all.indices.filter { sites[$0].count > vector[$0] }
     let frontier = sites.frontier(of: vector).map(\.site).filter { sites[$0].count == vector[$0] }
     return Part(
-      isCatchUp: true, spans: (news + frontier).map { span(of: $0, from: vector[$0]) },
-      containers: records(after: Cut(tick: tick, vector: vector, change: nil)))
+      isCatchUp: true, spans: Few((news + frontier).map { span(of: $0, from: vector[$0]) }),
+      containers: records(after: Cut(after: vector, since: tick)))
   }
 
   func bytes(after other: Vector) -> [UInt8] { PartWriter.bytes(of: part(after: other), in: sites) }
 
   /// The edits of a change that has just ended.
   func part(of change: Change) -> Part {
-    let others = change.predecessors.sites
+    var spans = Few(one: span(of: change.site, from: change.from))
+    for dot in change.predecessors { spans.append(span(of: dot.site, from: sites[dot.site].count)) }
     return Part(
-      isCatchUp: false,
-      spans: [span(of: change.site, from: change.from)]
-        + others.map { span(of: $0, from: sites[$0].count) },
-      containers: records(after: Cut(tick: change.tick, vector: nil, change: change)))
+      isCatchUp: false, spans: spans,
+      containers: records(after: Cut(before: change)))
   }
 
   private func span(of site: Int, from: Int64) -> Part.Span {
     Part.Span(
-      site: site, from: from, to: sites[site].count, profile: from == 0 ? sites[site].profile : nil,
+      site: site, from: from, to: sites[site].count,
       round: sites[site].round)
   }
 
-  private func records(after cut: Cut) -> [ContainerRecord] {
-    log.keys(since: cut.tick).sorted().compactMap {
-      let record = containers[$0].record(after: cut)
-      return record.isEmpty ? nil : record
+  private func records(after cut: Cut) -> Few<ContainerRecord> {
+    var records = Few<ContainerRecord>()
+    for number in log.keys(since: cut.tick).sorted(by: <) {
+      let record = containers[number].record(after: cut)
+      if !record.isEmpty { records.append(record) }
     }
+    return records
   }
 }

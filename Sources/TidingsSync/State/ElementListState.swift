@@ -134,10 +134,9 @@ final class ElementListState: SequenceState {
   }
 
   override func join(_ record: MemberRecord, _ join: Join) -> Bool {
-    var record = record
     if !record.bases.isEmpty {
       let (indices, hasChanged) = joinBases(record.bases)
-      record = renumbered(record, indices)
+      renumber(record, indices)
       if hasChanged { basesDidChange() }
     }
     if !record.runs.isEmpty { prepareOrder() }
@@ -163,9 +162,9 @@ final class ElementListState: SequenceState {
     element.add(seat, in: self)
   }
 
-  override func export(to record: inout MemberRecord, _ cut: Cut) -> Bool {
+  override func export(to record: MemberRecord, _ cut: Cut) -> Bool {
     record.runs = order?.positions(after: cut) ?? []
-    exportBases(to: &record, cut)
+    exportBases(to: record, cut)
     return !record.runs.isEmpty || !record.bases.isEmpty
   }
 

@@ -102,9 +102,9 @@ final class KeyedState: MemberState {
     return needsWholeValue || !replaced.isEmpty
   }
 
-  override func export(to record: inout MemberRecord, _ cut: Cut) -> Bool {
+  override func export(to record: MemberRecord, _ cut: Cut) -> Bool {
     if cut.lacks(first) { record.register = first }
-    record.keys = log.keys(since: cut.tick).compactMap { identity in
+    record.keys = log.keys(since: cut.tick).reversed().compactMap { identity in
       keys[identity].flatMap { cut.lacks($0) ? (identity, $0) : nil }
     }
     return !record.register.isEmpty || !record.keys.isEmpty

@@ -2,14 +2,16 @@
 class MemberState {
   /// The document holds both.
   unowned(unsafe) final let owner: ContainerState
-  final var key: Key
+  @exclusivity(unchecked) final var key: Key
   final let shape: Shape
+  /// Stands for it in its owner's `editedMembers`.
+  final var bit: UInt64 = 0
   /// The tick of the first merge that the model doesn't show yet.
   final var unshownSince: Int?
   /// Whether that is more than single edits can tell, so that the whole value must be set.
   final var needsWholeValue = false
   /// The field that it is shown in, and what the `Recorder` has to know of that.
-  final var binding = MemberBinding()
+  @exclusivity(unchecked) final var binding = MemberBinding()
 
   required init(_ key: Key, _ shape: Shape, of owner: ContainerState) {
     (self.key, self.shape, self.owner) = (key, shape, owner)
@@ -52,7 +54,7 @@ class MemberState {
   /// Says whether the model has something new to show.
   func join(_ record: MemberRecord, _ join: Join) -> Bool { false }
   /// Fills in what the other side lacks, and says whether there is any.
-  func export(to record: inout MemberRecord, _ cut: Cut) -> Bool { false }
+  func export(to record: MemberRecord, _ cut: Cut) -> Bool { false }
   /// Visits, at the least, the last edit of each site that still matters here.
   func forEachEdit(_ visit: (Dot) -> Void) {}
   /// Drops what the private start says in vain, and tells whether anything of it is left.

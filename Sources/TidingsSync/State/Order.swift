@@ -12,7 +12,7 @@ struct Run {
   var anchor: Anchor?
   var deletion = Dot.none
   /// A text's, unless they are deleted or the other side has them.
-  var bytes: [UInt8] = []
+  var bytes = ArraySlice<UInt8>()
 }
 
 /// The order of all positions that a text or a list has ever had, by the Fugue rule.
@@ -42,7 +42,9 @@ struct Order {
   private(set) var tree = CountedTree()
   private(set) var log = ChangeLog<Int32>()
   /// For each site or base, where its pieces begin, ascending.
-  private var starts: [Int: [(counter: Int64, piece: Int32)]] = [:]
+  private var starts: [[(counter: Int64, piece: Int32)]] = []
+  /// Which of those is whose.
+  private var owners = KeyedList<Int, Void>()
   /// The first piece at the top that is not a base's.
   private var top: Int32 = -1
 
@@ -70,17 +72,23 @@ struct Order {
 
   /// The piece that has this item, and how far inside.
   func find(_ dot: Dot) -> (piece: Int32, inside: Int)? {
-    guard dot != .none, let starts = starts[dot.site] else { return nil }
-    let index = partition(starts.indices) { starts[$0].counter <= dot.counter } - 1
-    guard index >= 0, case let (counter, piece) = starts[index],
+    guard dot != .none, let owner = owners.index(of: dot.site) else { return nil }
+    let index = starts[owner].withUnsafeBufferPointer { starts in
+      // Typing goes on in the last piece, and a list's first rows are numbered without a gap.
+      if starts[starts.count - 1].counter <= dot.counter { return starts.count - 1 }
+      let guess = Int(dot.counter - starts[0].counter)
+      if starts.indices.contains(guess) && starts[guess].counter == dot.counter { return guess }
+      return partition(starts.indices) { starts[$0].counter <= dot.counter } - 1
+    }
+    guard index >= 0, case let (counter, piece) = starts[owner][index],
       dot.counter - counter < self[piece].length
     else { return nil }
     return (piece, Int(dot.counter - counter))
   }
 
   /// The pieces that make up these items, which are cut from their neighbours.
-  mutating func isolate(_ first: Dot, length: Int) -> [Int32] {
-    var (found, done) = ([Int32](), 0)
+  mutating func isolate(_ first: Dot, length: Int) -> Few<Int32> {
+    var (found, done) = (Few<Int32>(), 0)
     while done < length, let (whole, inside) = find(first + done) {
       let piece = inside == 0 ? whole : split(whole, at: inside)
       if self[piece].length > length - done { split(piece, at: length - done) }
@@ -122,7 +130,8 @@ struct Order {
         isLast ? starts.count : partition(starts.indices) { starts[$0].counter < dot.counter }
       starts.insert((dot.counter, piece), at: index)
     }
-    add(to: &starts[dot.site, default: []])
+    if owners.set((), for: dot.site) == nil { starts.append([]) }
+    add(to: &starts[owners.index(of: dot.site)!])
   }
 
   mutating func noteChange(of piece: Int32) { log.note(piece, at: sites.tick) }
@@ -218,6 +227,21 @@ struct Order {
   /// Adds the items of `runs` that are new, each after its parent. `content` is given a run's index, and how many of
   /// its items were here already.
   mutating func insert(_ runs: [Run], content: (_ index: Int, _ skipped: Int) -> Int) {
+    func add(_ index: Int) {
+      let (id, length) = (runs[index].id, runs[index].length)
+      let last = owners.index(of: id.site).map { starts[$0][starts[$0].count - 1] }
+      let end = last.map { $0.counter + Int64(self[$0.piece].length) } ?? 0
+      let skipped = Int(min(Int64(length), max(0, end - id.counter)))
+      guard skipped < length else { return }
+      _ = insert(
+        id + skipped, length: length - skipped,
+        at: skipped == 0 ? runs[index].anchor! : Anchor(parent: id + (skipped - 1)),
+        content: content(index, skipped))
+    }
+    guard !runs.isEmpty, runs[0].id.site != runs[runs.count - 1].id.site else {
+      for index in runs.indices where runs[index].anchor != nil { add(index) }
+      return
+    }
     var queues: [Int: ArraySlice<Int>] = [:]
     for index in runs.indices where runs[index].anchor != nil {
       queues[runs[index].id.site, default: []].append(index)
@@ -232,7 +256,7 @@ struct Order {
           waiting.remove(stack.removeLast().site)
           continue
         }
-        let (run, parent) = (runs[index], runs[index].anchor!.parent)
+        let parent = runs[index].anchor!.parent
         if let other = queues[parent.site]?.first, runs[other].id.counter <= parent.counter,
           waiting.insert(parent.site).inserted
         {
@@ -240,13 +264,7 @@ struct Order {
           continue
         }
         queues[site]?.removeFirst()
-        let end = starts[site]?.last.map { $0.counter + Int64(self[$0.piece].length) } ?? 0
-        let skipped = Int(min(Int64(run.length), max(0, end - run.id.counter)))
-        guard skipped < run.length else { continue }
-        _ = insert(
-          run.id + skipped, length: run.length - skipped,
-          at: skipped == 0 ? run.anchor! : Anchor(parent: run.id + (skipped - 1)),
-          content: content(index, skipped))
+        add(index)
       }
     }
   }
@@ -254,7 +272,7 @@ struct Order {
   // MARK: Exporting
 
   /// By site, and then ascending.
-  func sorted(_ pieces: some Sequence<Int32>) -> [Int32] {
+  func sorted(_ pieces: Few<Int32>) -> Few<Int32> {
     pieces.sorted {
       (self[$0].id.site, self[$0].id.counter) < (self[$1].id.site, self[$1].id.counter)
     }
@@ -262,13 +280,14 @@ struct Order {
 
   /// A list's positions that the other side lacks.
   func positions(after cut: Cut) -> [Run] {
-    let new = log.keys(since: cut.tick).filter { self[$0].id.site >= 0 && !cut.covers(self[$0].id) }
+    var new = log.keys(since: cut.tick)
+    new.removeAll { self[$0].id.site < 0 || cut.covers(self[$0].id) }
     return sorted(new).map { Run(id: self[$0].id, anchor: self[$0].anchor) }
   }
 
   /// Adds the pieces of `old` that are not a base's, after the bases have changed.
   mutating func adopt(_ old: Order) {
-    let pieces = old.sorted(old.all.filter { old[$0].id.site >= 0 })
+    let pieces = old.sorted(Few(old.all.filter { old[$0].id.site >= 0 }))
     insert(pieces.map { Run(id: old[$0].id, length: old[$0].length, anchor: old[$0].anchor) }) {
       index, _ in old[pieces[index]].content
     }

@@ -26,7 +26,7 @@ final class Placement {
     case found(depth: Int?, removal: Int?)
   }
 
-  private var noted: [ContainerState] = []
+  @exclusivity(unchecked) private var noted = Few<ContainerState>()
   private var open: [ContainerState] = []
   private var round = 0
   /// The elements that have fallen back, or don't have their newest place.
@@ -49,9 +49,9 @@ final class Placement {
   }
 
   /// Returns the elements whose places, or whose ancestors' places, may have changed.
-  func settle() -> [ContainerState] {
-    var (shifted, rearranged) = ([ContainerState](), [ContainerState]())
-    for element in exchange(&noted, with: []) {
+  func settle() -> Few<ContainerState> {
+    var (shifted, rearranged) = (Few<ContainerState>(), [ContainerState]())
+    for element in exchange(&noted, with: Few()) {
       let isRearranged = exchange(&element.scratch.isRearranged, with: false)
       element.scratch.isNoted = false
       if isRearranged || element.place?.list !== element.places.first?.list {
@@ -73,7 +73,8 @@ final class Placement {
     displaced += open.filter {
       $0.definition != nil && ($0.scratch.choice > 0 || $0.place?.list !== $0.places.first?.list)
     }
-    return shifted + exchange(&open, with: [])
+    shifted += exchange(&open, with: [])
+    return shifted
   }
 
   private func include(_ elements: [ContainerState]) {
@@ -82,9 +83,7 @@ final class Placement {
       guard !exchange(&element.scratch.isOpen, with: true) else { continue }
       open.append(element)
       release(element)
-      for member in element.members where member.shape.holdsContainers {
-        due += (knownObject(member) as ElementListState).elements
-      }
+      for list in element.lists { due += list.elements }
     }
     for element in open[start...] { choose(0, for: element) }
   }

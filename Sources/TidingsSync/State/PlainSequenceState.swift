@@ -2,10 +2,10 @@
 /// have been edited.
 class PlainSequenceState: SequenceState {
   /// The indices of the bases that count.
-  final var shownBases: [Int] {
-    if bases.count == 1 { return bases[0].isWithdrawn ? [] : [0] }
+  final var shownBases: Few<Int> {
+    if bases.count < 2 { return bases.isEmpty || bases[0].isWithdrawn ? Few() : Few(one: 0) }
     let edited = bases.indices.filter { bases[$0].use == .edited }
-    return edited.isEmpty ? Array(rankedBases.prefix(1)) : edited
+    return edited.isEmpty ? Few(rankedBases.prefix(1)) : Few(edited)
   }
 
   /// In the same order on every replica.
@@ -28,7 +28,7 @@ class PlainSequenceState: SequenceState {
 
   override func dismiss(_ loss: Loss, in change: Change) {
     for index in bases.indices where bases[index].digest == loss.part {
-      (bases[index].use, bases[index].mark) = (.dismissed, change.next().dot)
+      (bases[index].use, bases[index].mark) = (.dismissed, change.nextDot())
     }
   }
 
@@ -40,24 +40,24 @@ class PlainSequenceState: SequenceState {
     for index in bases.indices where !bases[index].isWithdrawn {
       let use: Base.Use = shown.contains(index) ? .edited : .dismissed
       if bases[index].use.rawValue < use.rawValue {
-        (bases[index].use, bases[index].mark) = (use, change.next().dot)
+        (bases[index].use, bases[index].mark) = (use, change.nextDot())
       }
     }
   }
 
-  /// Joins the record's bases, has the order ready if it will be needed, and returns the record to join the rest of.
-  final func joinBases(of record: MemberRecord) -> MemberRecord {
+  /// Joins the record's bases, and has the order ready if it will be needed.
+  final func joinBases(of record: MemberRecord) {
     let isEdit = !record.runs.isEmpty || !record.rows.isEmpty
     guard !record.bases.isEmpty else {
       if isEdit { prepareOrder() }
-      return record
+      return
     }
-    let (shown, count) = (bases.isEmpty ? [] : shownBases, bases.count)
+    let (shown, count) = (shownBases, bases.count)
     let (indices, hasChanged) = joinBases(record.bases)
-    if hasChanged && (count == 0 || shownBases != shown) { needsWholeValue = true }
+    if hasChanged && (count == 0 || !shownBases.elementsEqual(shown)) { needsWholeValue = true }
     if bases.count > count && order != nil { needsWholeValue = true }
     if order == nil ? isEdit : bases.count > count { buildOrder() }
-    return renumbered(record, indices)
+    renumber(record, indices)
   }
 
   override func yield(_ start: Int) -> Bool {

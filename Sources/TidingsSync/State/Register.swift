@@ -7,11 +7,14 @@ struct Join {
   let total: Int64
 
   /// Keeps what both have, and what one has that the other has not seen.
-  func entries<Entry>(_ mine: [Entry], _ theirs: [Entry], dot: (Entry) -> Dot) -> [Entry] {
-    let kept = mine.filter { entry in
-      !context.covers(dot(entry)) || theirs.contains { dot($0) == dot(entry) }
+  @inline(__always)
+  func join<Entry>(_ mine: inout Few<Entry>, with theirs: Few<Entry>, dot: (Entry) -> Dot) {
+    mine.removeAll { entry in
+      context.covers(dot(entry)) && !theirs.contains { dot($0) == dot(entry) }
     }
-    return kept + theirs.filter { !sites.covers(dot($0)) }
+    for index in theirs.indices where !sites.covers(dot(theirs[index])) {
+      mine.append(theirs[index])
+    }
   }
 }
 
@@ -47,7 +50,7 @@ struct Register {
   /// Which of two concurrent edits wins, before the clocks are asked.
   enum Bias { case none, present, absent }
 
-  var entries: [Entry] = []
+  var entries = Few<Entry>()
   /// The digests of the values that starts had set, and that were overwritten. Another start can't bring them back.
   var spent: [UInt32] = []
 
@@ -55,7 +58,7 @@ struct Register {
   var wasSet: Bool { entries.contains { $0.kind != .initial } }
 
   func winner(_ sites: Sites, bias: Bias = .none) -> Entry? {
-    if entries.count == 1 { return entries[0] }
+    if entries.count < 2 { return entries.first }
     return entries.max { other, one in
       if one.kind != other.kind { return one.kind.rawValue > other.kind.rawValue }
       if bias != .none && (one.value == nil) != (other.value == nil) {
@@ -91,15 +94,21 @@ struct Register {
   }
 
   mutating func overwrite(in change: Change, where isMeant: (Entry) -> Bool) {
-    for entry in entries where isMeant(entry) {
+    entries.removeAll { entry in
+      guard isMeant(entry) else { return false }
       if entry.kind == .start { spent.append(entry.digest) }
       if entry.isCausal { change.noteSeen(entry.stamp.dot) }
+      return true
     }
-    entries.removeAll(where: isMeant)
   }
 
   mutating func join(_ other: Register, _ join: Join) {
     if isEmpty && other.entries.count == 1 { return self = other }
+    if other.entries.allSatisfy({ $0.isCausal }) && entries.allSatisfy({ $0.isCausal })
+      && spent == other.spent
+    {
+      return join.join(&entries, with: other.entries) { $0.stamp.dot }
+    }
     // Mostly one edit overwrites all that is here, and the sender knows of all that is spent.
     if other.entries.count == 1 && other.entries[0].kind == .edit
       && !join.sites.covers(other.entries[0].stamp.dot)
@@ -113,7 +122,7 @@ struct Register {
       return self = other
     }
     if !other.spent.isEmpty { spent = Set(spent + other.spent).sorted() }
-    var seeds: [Entry] = []
+    var seeds = Few<Entry>()
     for entry in (entries + other.entries) where !entry.isCausal {
       if entry.kind == .start && spent.contains(entry.digest) { continue }
       guard
@@ -126,9 +135,9 @@ struct Register {
       }
       if join.sites.replaces(entry.stamp, seeds[twin].stamp) { seeds[twin] = entry }
     }
-    entries =
-      join.entries(entries.filter(\.isCausal), other.entries.filter(\.isCausal), dot: \.stamp.dot)
-      + seeds
+    entries.removeAll { !$0.isCausal }
+    join.join(&entries, with: other.entries.filter(\.isCausal)) { $0.stamp.dot }
+    entries += seeds
     guard entries.count > 1 else { return }
     // An initial value that has lost is no conflict, and can never win again.
     let best = wasSet ? nil : initialWinner(join.sites)

@@ -9,27 +9,30 @@ struct RowChange {
 extension Order {
   /// Shows the changes, and returns the edit that does the same in the model's list.
   mutating func show(_ changes: [RowChange]) -> (splice: Splice, new: [Any?]) {
-    let leaving = changes.indices.compactMap { index in
-      changes[index].from.map { (offset: tree.offset(of: $0), index: index) }
-    }.sorted { $0.offset < $1.offset }
-    var links = [Int?](repeating: nil, count: changes.count)
-    for (link, departure) in leaving.enumerated() {
-      links[departure.index] = link
-      show(changes[departure.index].from!, false)
+    var leaving = Few<(offset: Int, index: Int)>()
+    var coming = leaving
+    for index in changes.indices {
+      if let piece = changes[index].from { leaving.append((tree.offset(of: piece), index)) }
     }
-    for change in changes { if let piece = change.to { show(piece, true) } }
-    let coming = changes.indices.compactMap { index in
-      changes[index].to.map { (offset: tree.offset(of: $0), index: index) }
-    }.sorted { $0.offset < $1.offset }
-    let arrivals = coming.map { offset, index in
+    var links = Few(repeatElement(Int?.none, count: changes.count))
+    var (splice, new) = (Splice(), [Any?]())
+    for (offset, index) in leaving.sorted(by: { $0.offset < $1.offset }) {
+      links[index] = splice.departures.count
+      splice.departures.append(offset)
+      show(changes[index].from!, false)
+    }
+    for index in changes.indices { if let piece = changes[index].to { show(piece, true) } }
+    for index in changes.indices {
+      if let piece = changes[index].to { coming.append((tree.offset(of: piece), index)) }
+    }
+    for (offset, index) in coming.sorted(by: { $0.offset < $1.offset }) {
       let change = changes[index]
-      return Splice.Arrival(
-        offset: offset, link: links[index], isReplaced: change.from != nil && change.new != nil,
-        isMoved: change.from != nil && change.from != change.to)
+      splice.arrivals.append(
+        Splice.Arrival(
+          offset: offset, link: links[index], isReplaced: change.from != nil && change.new != nil,
+          isMoved: change.from != nil && change.from != change.to))
+      new.append(change.new)
     }
-    return (
-      Splice(departures: leaving.map(\.offset), arrivals: arrivals),
-      coming.map { changes[$0.index].new }
-    )
+    return (splice, new)
   }
 }

@@ -1,7 +1,7 @@
 /// A text or a list: its bases, and from its first edit on an order of positions.
 class SequenceState: MemberState {
-  final var bases: [Base] = []
-  final var order: Order?
+  @exclusivity(unchecked) final var bases: [Base] = []
+  @exclusivity(unchecked) final var order: Order?
 
   /// Makes the order again after the bases have changed, or for the first time.
   func buildOrder() {}
@@ -38,10 +38,10 @@ class SequenceState: MemberState {
   }
 
   /// Returns the index here of each of `incoming`, and whether anything changed but a mark.
-  final func joinBases(_ incoming: [Base]) -> (indices: [Int], hasChanged: Bool) {
+  final func joinBases(_ incoming: [Base]) -> (indices: Few<Int>, hasChanged: Bool) {
     if bases.isEmpty && incoming.count == 1 && !incoming[0].isWithdrawn {
       bases = incoming
-      return ([0], true)
+      return (Few(one: 0), true)
     }
     var hasChanged = false
     let indices = incoming.map { base in
@@ -67,23 +67,21 @@ class SequenceState: MemberState {
       }
       return index
     }
-    return (indices, hasChanged)
+    return (Few(indices), hasChanged)
   }
 
-  /// `record`, with the dots of bases as they are numbered here.
-  final func renumbered(_ record: MemberRecord, _ indices: [Int]) -> MemberRecord {
-    if indices.elementsEqual(indices.indices) { return record }
-    func local(_ dot: Dot) -> Dot {
+  /// Gives the dots of bases in `record` the numbers that they have here.
+  final func renumber(_ record: MemberRecord, _ indices: Few<Int>) {
+    if indices.elementsEqual(indices.indices) { return }
+    record.renumberBases { dot in
       dot.base.map { Dot(base: indices[$0], offset: dot.counter) } ?? dot
     }
-    var record = record
-    record.renumberBases(local)
-    return record
   }
 
   /// Adds the bases that the other side lacks, or that the record's dots refer to.
-  final func exportBases(to record: inout MemberRecord, _ cut: Cut) {
-    var indices: [Int] = []
+  final func exportBases(to record: MemberRecord, _ cut: Cut) {
+    guard !bases.isEmpty else { return }
+    var indices = Few<Int>()
     func add(_ base: Int) -> Int {
       if let known = indices.firstIndex(of: base) { return known }
       indices.append(base)
@@ -112,7 +110,7 @@ class SequenceState: MemberState {
 }
 
 extension MemberRecord {
-  fileprivate mutating func renumberBases(_ renumber: (Dot) -> Dot) {
+  fileprivate func renumberBases(_ renumber: (Dot) -> Dot) {
     for index in runs.indices {
       runs[index].id = renumber(runs[index].id)
       if let parent = runs[index].anchor?.parent { runs[index].anchor?.parent = renumber(parent) }

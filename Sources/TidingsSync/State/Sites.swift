@@ -28,21 +28,6 @@ struct Stamp: Equatable {
   var time: Int64
 }
 
-/// A set of edits, given by the last one of each site.
-struct Vector {
-  private var counts = KeyedList<Int, Int64>()
-
-  init() {}
-  init(_ dots: some Sequence<Dot>) { for dot in dots { add(dot) } }
-
-  subscript(site: Int) -> Int64 { counts[site] ?? 0 }
-  var sites: [Int] { counts.all.map(\.key) }
-  var dots: [Dot] { counts.all.sorted { $0.key < $1.key }.map { Dot(site: $0, counter: $1) } }
-
-  func covers(_ dot: Dot) -> Bool { dot.counter <= self[dot.site] }
-  mutating func add(_ dot: Dot) { if !covers(dot) { counts.set(dot.counter, for: dot.site) } }
-}
-
 /// Stands in for chance in the ids of sites, so that a seeded test runs the same way each time.
 package final class IdentitySource: Sendable {
   @TaskLocal package static var current: IdentitySource?
@@ -70,6 +55,8 @@ final class Sites {
     var profile = Profile()
     /// That of its last change, as `Echo` counts them.
     fileprivate(set) var round: UInt8 = 0
+    /// Its index among the heads.
+    fileprivate var head: Int?
     /// Some of the ticks at which its edits came, each with the count before.
     fileprivate var arrivals: [(count: Int64, tick: Int)] = []
   }
@@ -78,18 +65,18 @@ final class Sites {
   private static var idMask: UInt64 { 1 << (8 * idSize) - 1 }
   static var limit: Int { 1 << 22 }
 
-  private(set) var all: [Site] = []
-  private var indices: [UInt64: Int] = [:]
+  @exclusivity(unchecked) private(set) var all: [Site] = []
+  @exclusivity(unchecked) private var indices: [UInt64: Int] = [:]
   /// The sum of all counts. It is greater after an edit than it was after any that this had seen.
   private(set) var total: Int64 = 0
   /// Counts the changes that this replica has made or merged.
   private(set) var tick = 0
   /// The sites whose last edits, together, have seen all others.
-  private(set) var heads: Set<Int> = []
+  @exclusivity(unchecked) private(set) var heads: [Int] = []
   /// This replica's own start, until it is first written out. So long it may still give way.
   var privateStart: Int?
 
-  subscript(site: Int) -> Site { all[site] }
+  subscript(site: Int) -> Site { @inline(__always) _read { yield all[site] } }
   func index(of id: UInt64) -> Int? { indices[id] }
 
   func add(_ id: UInt64) -> Int {
@@ -135,6 +122,9 @@ final class Sites {
     if all[site].count == 0 { all[site].profile = profile }
   }
 
+  @inline(never)
+  func introduceOwn(_ site: Int) { all[site].profile.predecessors = frontier(of: vector) }
+
   /// Takes in the edits of a site up to `dot`.
   func advance(to dot: Dot) {
     let (site, count) = (dot.site, all[dot.site].count)
@@ -143,26 +133,38 @@ final class Sites {
     if all[site].arrivals.last?.tick != tick {
       // A missing entry only makes a catch-up look at more than it needs to.
       if all[site].arrivals.count == 64 {
-        all[site].arrivals = all[site].arrivals.enumerated().filter { $0.0 % 2 == 0 || $0.0 > 40 }
-          .map(\.1)
+        var index = -1
+        all[site].arrivals.removeAll { _ in
+          index += 1
+          return index % 2 == 1 && index < 40
+        }
       }
       all[site].arrivals.append((count, tick))
     }
     (all[site].count, total) = (dot.counter, total + dot.counter - count)
-    if !heads.contains(site) { heads.insert(site) }
+    guard all[site].head == nil else { return }
+    all[site].head = heads.count
+    heads.append(site)
   }
 
   func setRound(of site: Int, to round: UInt8) { all[site].round = round }
 
   /// Notes that a later edit has seen these.
   func retire(_ dots: some Sequence<Dot>) {
-    for dot in dots where dot.counter >= all[dot.site].count { heads.remove(dot.site) }
+    for dot in dots where dot.counter >= all[dot.site].count { removeHead(dot.site) }
+  }
+
+  private func removeHead(_ site: Int) {
+    guard let index = all[site].head.take(), let last = heads.popLast(), last != site else {
+      return
+    }
+    (heads[index], all[last].head) = (last, index)
   }
 
   func withdrawPrivateStart() {
     guard let site = privateStart.take() else { return }
     (all[site].count, all[site].arrivals, total) = (0, [], total - 1)
-    heads.remove(site)
+    removeHead(site)
   }
 
   /// A tick at or before which the first edit came that `vector` lacks, or nil if it lacks none.

@@ -1,9 +1,9 @@
 /// A `.text`, in UTF-8.
 final class TextState: PlainSequenceState {
   /// The bytes of the pieces, as they came. Those that are deleted are never written out.
-  private var bytes: [UInt8] = []
+  @exclusivity(unchecked) private var bytes: [UInt8] = []
   /// The newest edits, with no values. They tell whether a removal has seen all of them.
-  private var edits = Register()
+  @exclusivity(unchecked) private var edits = Register()
 
   override var json: JSON? { .string(String(decoding: text, as: UTF8.self)) }
 
@@ -23,7 +23,7 @@ final class TextState: PlainSequenceState {
   }
 
   /// Whether the piece is part of the text.
-  private func counts(_ piece: Order.Piece, _ shownBases: [Int]) -> Bool {
+  private func counts(_ piece: Order.Piece, _ shownBases: Few<Int>) -> Bool {
     piece.content >= 0 && piece.deletion == .none && piece.id.base.map(shownBases.contains) != false
   }
 
@@ -65,11 +65,11 @@ final class TextState: PlainSequenceState {
 
   // MARK: Local edits
 
-  func apply(_ splices: [TextSplice], in change: Change) {
+  func apply(_ splices: some Sequence<TextSplice>, in change: Change) {
     beginEdit(in: change)
     edits.overwrite(in: change) { _ in true }
     for splice in splices {
-      let deletion = splice.removed.isEmpty ? .none : change.next().dot
+      let deletion = splice.removed.isEmpty ? .none : change.nextDot()
       var rest = splice.removed.count
       while rest > 0 {
         let (piece, inside) = order!.tree.node(at: splice.offset)
@@ -81,14 +81,15 @@ final class TextState: PlainSequenceState {
         rest -= length
       }
       guard case let length = splice.inserted.count, length > 0 else { continue }
-      let (anchor, id) = (order!.anchor(at: splice.offset), change.next(length).dot)
+      let (anchor, id) = (order!.anchor(at: splice.offset), change.nextDot(length))
       let content = store(splice.inserted)
       if order!.extend(at: anchor, by: id, length: length, content: content) { continue }
       let piece = order!.insert(id, length: length, at: anchor, content: content)
       order!.show(piece, true)
     }
     // It takes no dot of its own, so that steady typing has dots that follow each other.
-    edits.entries = [.init(kind: .edit, stamp: Stamp(dot: sites.last(of: change.site), time: 0))]
+    edits.entries.append(
+      .init(kind: .edit, stamp: Stamp(dot: sites.last(of: change.site), time: 0)))
   }
 
   private func delete(_ piece: Int32, by dot: Dot) {
@@ -103,19 +104,19 @@ final class TextState: PlainSequenceState {
   // MARK: Merging
 
   override func join(_ record: MemberRecord, _ join: Join) -> Bool {
-    let runs = joinBases(of: record).runs
+    joinBases(of: record)
+    let runs = record.runs
     if !record.register.isEmpty { edits.join(record.register, join) }
-    guard var order = order.take() else { return needsWholeValue }
-    order.insert(runs) { store(runs[$0].bytes.dropFirst($1)) }
-    self.order = consume order
-    for run in runs where run.deletion != .none || run.id.base != nil {
-      for piece in self.order!.isolate(run.id, length: run.length) {
+    guard order != nil else { return needsWholeValue }
+    order!.insert(runs) { store(runs[$0].bytes.dropFirst($1)) }
+    for index in runs.indices where runs[index].deletion != .none || runs[index].id.base != nil {
+      let run = runs[index]
+      for piece in order!.isolate(run.id, length: run.length) {
         if run.deletion != .none {
           delete(piece, by: run.deletion)
-        } else if case let known = self.order![piece], known.content < 0 && known.deletion == .none
-        {
+        } else if case let known = order![piece], known.content < 0 && known.deletion == .none {
           let start = Int(known.id.counter - run.id.counter)
-          self.order![piece].content = store(run.bytes.dropFirst(start).prefix(known.length))
+          order![piece].content = store(run.bytes.dropFirst(start).prefix(known.length))
           needsWholeValue = true
         }
       }
@@ -123,53 +124,60 @@ final class TextState: PlainSequenceState {
     return needsWholeValue || !runs.isEmpty
   }
 
-  /// What the model must do to show the merges since `tick`: for each site, splices from front to back.
-  func takeSplices(since tick: Int) -> [(site: Int, splices: [TextSplice])] {
-    guard order != nil else { return [] }
-    let bases = shownBases
-    let due = order!.log.keys(since: tick).filter {
-      counts(order![$0], bases) != order!.isShown($0)
-    }
-    let bySite = Dictionary(grouping: due) {
-      (order!.isShown($0) ? order![$0].deletion : order![$0].id).site
-    }
-    return bySite.sorted { $0.key < $1.key }.map { site, pieces in
-      // While all of them have weight, their offsets give their order.
-      let wereShown = pieces.map(order!.isShown)
-      for piece in pieces { order!.show(piece, true) }
-      let sorted = zip(pieces, wereShown).map { ($0, $1, order!.tree.offset(of: $0)) }.sorted {
-        $0.2 < $1.2
+  /// The pieces that the model must show or hide after the merges since `tick`, each with the site that has caused that.
+  func duePieces(since tick: Int) -> Few<(site: Int, piece: Int32)> {
+    guard order != nil else { return Few() }
+    var (due, bases) = (Few<(site: Int, piece: Int32)>(), shownBases)
+    for number in order!.log.keys(since: tick) {
+      let (piece, isShown) = (order![number], order!.isShown(number))
+      if counts(piece, bases) != isShown {
+        due.append(((isShown ? piece.deletion : piece.id).site, number))
       }
-      var (splices, removed) = ([TextSplice](), 0)
-      for (piece, wasShown, offset) in sorted {
-        if splices.last.map({ $0.offset + $0.inserted.count }) != offset - removed {
-          splices.append(TextSplice(offset: offset - removed, removed: [], inserted: []))
-        }
-        if wasShown {
-          splices[splices.count - 1].removed += bytes(of: order![piece])
-          removed += order![piece].length
-          order!.show(piece, false)
-        } else {
-          splices[splices.count - 1].inserted += bytes(of: order![piece])
-        }
-      }
-      return (site, splices)
     }
+    return due
   }
 
-  override func export(to record: inout MemberRecord, _ cut: Cut) -> Bool {
+  /// Shows a piece that is not shown, or hides one that is. Returns the splice that does the same in the model.
+  func flip(_ piece: Int32) -> TextSplice {
+    let (wasShown, content) = (order!.isShown(piece), Array(bytes(of: order![piece])))
+    order!.show(piece, !wasShown)
+    return TextSplice(
+      offset: order!.tree.offset(of: piece), removed: wasShown ? content : [],
+      inserted: wasShown ? [] : content)
+  }
+
+  /// The same for several, with splices that go from front to back.
+  func flip(_ pieces: [Int32]) -> [TextSplice] {
+    // While all of them have weight, their offsets give their order.
+    let hidden = pieces.filter { !order!.isShown($0) }
+    for piece in hidden { order!.show(piece, true) }
+    let sorted = pieces.map { ($0, order!.tree.offset(of: $0)) }.sorted { $0.1 < $1.1 }
+    for piece in hidden { order!.show(piece, false) }
+    var splices: [TextSplice] = []
+    for (piece, _) in sorted {
+      let next = flip(piece)
+      guard splices.last.map({ $0.offset + $0.inserted.count }) == next.offset else {
+        splices.append(next)
+        continue
+      }
+      splices[splices.count - 1].removed += next.removed
+      splices[splices.count - 1].inserted += next.inserted
+    }
+    return splices
+  }
+
+  override func export(to record: MemberRecord, _ cut: Cut) -> Bool {
     if cut.lacks(edits) { record.register = edits }
-    if let order {
+    if order != nil {
       let isBaseNew = bases.contains { !cut.covers($0.stamp.dot) }
-      let changed = isBaseNew ? Array(order.all) : order.log.keys(since: cut.tick)
-      for piece in order.sorted(changed) {
-        guard let run = run(of: order[piece], cut) else { continue }
+      for piece in order!.sorted(isBaseNew ? Few(order!.all) : order!.log.keys(since: cut.tick)) {
+        guard let run = run(of: order![piece], cut) else { continue }
         if record.runs.isEmpty || !record.runs[record.runs.count - 1].absorb(run) {
           record.runs.append(run)
         }
       }
     }
-    exportBases(to: &record, cut)
+    exportBases(to: record, cut)
     return !record.register.isEmpty || !record.runs.isEmpty || !record.bases.isEmpty
   }
 
@@ -181,17 +189,16 @@ final class TextState: PlainSequenceState {
       let isNew = !cut.covers(bases[base].stamp.dot)
       if isDeleted { return isNew || !cut.covers(piece.deletion) ? run : nil }
       guard isNew, json(ofBase: base) == nil, piece.content >= 0 else { return nil }
-      run.bytes = Array(bytes(of: piece))
+      run.bytes = bytes(of: piece)
       return run
     }
-    let skipped = Int(
-      min(Int64(piece.length), cut.firstNew(from: piece.id).counter - piece.id.counter))
+    let skipped = cut.coveredCount(from: piece.id, length: piece.length)
     if skipped < piece.length { run.anchor = piece.anchor }
     if isDeleted { return skipped < piece.length || !cut.covers(piece.deletion) ? run : nil }
     guard skipped < piece.length else { return nil }
     if skipped > 0 { run.anchor = Anchor(parent: piece.id + (skipped - 1)) }
     (run.id, run.length) = (piece.id + skipped, piece.length - skipped)
-    run.bytes = Array(bytes(of: piece).dropFirst(skipped))
+    run.bytes = bytes(of: piece).dropFirst(skipped)
     return run
   }
 

@@ -17,13 +17,21 @@ final class ValueListState: PlainSequenceState {
   /// For the rows that a merge has changed, where the model still has them, and with what.
   private var replaced: [Dot: (position: Dot, value: JSON?)] = [:]
 
-  override var json: JSON? { .array(entries.map(\.value)) }
+  override var json: JSON? { .array(values) }
 
-  /// The rows that are in the list, each with its piece if there is an order.
-  var entries: [(piece: Int32?, value: JSON)] {
-    guard let order else {
-      return shownBases.flatMap { values(ofBase: $0).compactMap { $0.map { (nil, $0) } } }
+  var values: [JSON] {
+    guard order == nil else { return entries.map(\.value) }
+    var all: [JSON] = []
+    for base in shownBases {
+      all.reserveCapacity(all.count + bases[base].count)
+      for case let value? in values(ofBase: base) { all.append(value) }
     }
+    return all
+  }
+
+  /// The rows that are in the list, each with its piece. The order must be there.
+  private var entries: [(piece: Int32, value: JSON)] {
+    let order = order!
     let bases = shownBases
     return order.inOrder.compactMap { piece in value(at: order[piece].id, bases).map { (piece, $0) }
     }
@@ -44,7 +52,7 @@ final class ValueListState: PlainSequenceState {
     return values[Int(row.counter)]
   }
 
-  private func value(at position: Dot, _ shownBases: [Int]) -> JSON? {
+  private func value(at position: Dot, _ shownBases: Few<Int>) -> JSON? {
     let row = owners[position] ?? position
     return self.position(of: row) == position && row.base.map(shownBases.contains) != false
       ? value(of: row) : nil
@@ -73,7 +81,7 @@ final class ValueListState: PlainSequenceState {
     guard let all = order?.all else { return }
     for piece in all { order!.show(piece, false) }
     for (offset, entry) in entries.enumerated() where !unreadable.contains(offset) {
-      order!.show(entry.piece!, true)
+      order!.show(entry.piece, true)
     }
   }
 
@@ -175,7 +183,7 @@ final class ValueListState: PlainSequenceState {
   }
 
   override func join(_ record: MemberRecord, _ join: Join) -> Bool {
-    let record = joinBases(of: record)
+    joinBases(of: record)
     order?.insert(record.runs) { _, _ in -1 }
     // Only forged data gives one position to two rows.
     for (id, theirs) in record.rows where owners[id] == nil {
@@ -213,15 +221,15 @@ final class ValueListState: PlainSequenceState {
     }
   }
 
-  override func export(to record: inout MemberRecord, _ cut: Cut) -> Bool {
+  override func export(to record: MemberRecord, _ cut: Cut) -> Bool {
     record.runs = order?.positions(after: cut) ?? []
-    record.rows = log.keys(since: cut.tick).compactMap { id in
+    record.rows = log.keys(since: cut.tick).reversed().compactMap { id in
       var row = rows[id]!
       if !cut.lacks(row.content) { row.content = Register() }
       if row.move.map({ cut.covers($0.position) }) == true { row.move = nil }
       return row.content.isEmpty && row.move == nil ? nil : (id, row)
     }
-    exportBases(to: &record, cut)
+    exportBases(to: record, cut)
     return !record.runs.isEmpty || !record.rows.isEmpty || !record.bases.isEmpty
   }
 

@@ -1,6 +1,6 @@
 /// A Var whose value is one piece.
 class ValueState: MemberState {
-  final var register = Register()
+  @exclusivity(unchecked) final var register = Register()
 
   override var json: JSON? { register.winner(sites)?.value }
   override var wasSet: Bool { register.wasSet }
@@ -13,17 +13,22 @@ class ValueState: MemberState {
   }
 
   override func seed(_ json: JSON, wasSet: Bool, by birth: Birth) {
-    register = Register(entries: [birth.entry(json, wasSet: wasSet)], spent: register.spent)
+    register = Register(entries: Few(one: birth.entry(json, wasSet: wasSet)), spent: register.spent)
   }
 
   override func join(_ record: MemberRecord, _ join: Join) -> Bool {
     guard !record.register.isEmpty else { return false }
+    // What the model has yet to be given is not compared.
+    guard owner.binding.layout != nil else {
+      register.join(record.register, join)
+      return true
+    }
     let before = register.winner(join.sites)?.value
     register.join(record.register, join)
     return !before.isSpelt(like: register.winner(join.sites)?.value)
   }
 
-  override func export(to record: inout MemberRecord, _ cut: Cut) -> Bool {
+  override func export(to record: MemberRecord, _ cut: Cut) -> Bool {
     if cut.lacks(register) { record.register = register }
     return !record.register.isEmpty
   }
@@ -55,7 +60,7 @@ final class CounterState: ValueState {
   func add(_ amount: Int, in change: Change) {
     let lost = register.losers(sites).map(\.stamp.dot)
     if !lost.isEmpty { register.dismiss(lost, in: change) }
-    _ = count((counts[change.site]?.sum ?? 0) &+ Int64(amount), at: change.next().dot)
+    _ = count((counts[change.site]?.sum ?? 0) &+ Int64(amount), at: change.nextDot())
   }
 
   private func count(_ sum: Int64, at dot: Dot) -> Int64 {
@@ -72,11 +77,11 @@ final class CounterState: ValueState {
     return needsWholeValue || !unshown.isEmpty
   }
 
-  override func export(to record: inout MemberRecord, _ cut: Cut) -> Bool {
+  override func export(to record: MemberRecord, _ cut: Cut) -> Bool {
     record.counts = counts.values.filter { !cut.covers($0.dot) }.sorted {
       $0.dot.site < $1.dot.site
     }
-    return super.export(to: &record, cut) || !record.counts.isEmpty
+    return super.export(to: record, cut) || !record.counts.isEmpty
   }
 
   override func forEachEdit(_ visit: (Dot) -> Void) {

@@ -34,7 +34,7 @@
 
     func noteBound() {
       debugLabel.setPartners { [weak self] in
-        self?.existingLinks?.partners.compactMap { $0.object?.debugLabel } ?? []
+        self?.existingLinks?.partners.compactMap { ($0.object as? Variable)?.debugLabel } ?? []
       }
     }
   }

@@ -22,7 +22,7 @@ final class PatchReader: LogReader {
 
   var needs: CommitLog.Needs { .places }
 
-  func actionDidEnd(_ commits: [(commit: Commit, moment: UInt64)], _ replay: Replay) {
+  func actionDidEnd(_ commits: Few<(commit: Commit, moment: UInt64)>, _ replay: Replay) {
     guard channel?.isObserved == true, let model = index.model else { return }
     defer { coder.pastValue = nil }
     func document(after time: Int) throws -> JSON {
