@@ -37,7 +37,7 @@ let package = Package(
     .target(name: "TidingsSwiftUI", dependencies: ["TidingsBridge"]),
     .target(name: "TidingsTesting", dependencies: ["Tidings"]),
 
-    example("Board", using: "TidingsJSON"),
+    example("Board", using: "TidingsSync"),
     example("Collaboration", using: "TidingsJSON"),
     example("TrackedModel", using: "TidingsBridge"),
     example("Autosave", using: "TidingsJSON"),

@@ -1,23 +1,23 @@
 import Foundation
-import TidingsJSON
+import TidingsSync
 
-/// A replica of the board, with everything that observes it.
+/// One person's copy of the board, with everything that observes it.
 @MainActor
-final class Device: Observer, CustomStringConvertible {
+final class Device: Observer {
   let receiver = Receiver()
-  nonisolated let description: String
   let board: Board
+  let replica: Replica
   let history: UndoHistory
-  private let patches: PatchFeed
+  private let name: String
+  private let feed: ChangeFeed
   private var agenda: LiveList<Card>?
-  /// While it is offline, its edits reach nobody.
-  var isOnline = true
-  private(set) var patchesSent = 0
+  private var link: Replica.Link?
 
-  init(_ name: String, board: Board) throws {
-    (description, self.board) = (name, board)
+  init(_ name: String, of owner: String, board: Board) throws {
+    (self.name, self.board) = (name, board)
+    replica = try Replica(board, document: "board", as: owner)
     history = try UndoHistory(board)
-    patches = try PatchFeed(board)
+    feed = try ChangeFeed(board)
   }
 
   /// Prints the open cards, the most urgent first, and then each change of that view.
@@ -27,25 +27,24 @@ final class Device: Observer, CustomStringConvertible {
     observe(agenda!, includingLatest: true) { print(change: $0) }
   }
 
-  /// Sends `peer` every edit that didn't come from there.
-  func sync(to peer: Device) {
-    observe(patches).notFrom(peer).receive(with: self) { [weak peer] me, patch in
-      guard me.isOnline else { return }
-      me.patchesSent += 1
-      peer?.receive(patch.data, from: me)
+  /// Prints what this person does on another device.
+  func follow(_ person: String) {
+    observe(feed).from(replica.collaborator(person)).receive(with: self) { me, set in
+      print("  \(me.name) hears \(person) edit", set.edits.map(\.path).joined(separator: ", "))
     }
   }
 
-  private func receive(_ patch: Data, from peer: Device) {
-    do {
-      try board.apply(patch: patch, as: peer)
-    } catch {
-      print("  \(self) refuses the patch. \(error)")
-      do { try board.restore(fromJSON: peer.board.jsonData(), as: peer) } catch {
-        quit("Can't recover. \(error)")
-      }
-      print("  \(self) restores the board from \(peer).")
-    }
+  /// An app would send the messages over a socket. Here each link hands them to the other.
+  func connect(to other: Device) {
+    link = replica.link { [weak other] in other?.receive($0) }
+    other.link = other.replica.link { [weak self] in self?.receive($0) }
+    link?.start()
+  }
+
+  func disconnect() { link?.close() }
+
+  private func receive(_ message: Data) {
+    do { try link?.receive(message) } catch { quit("\(name) can't read a message. \(error)") }
   }
 }
 

@@ -1,4 +1,4 @@
-import TidingsJSON
+import TidingsSync
 
 final class Card: IdentifiedContainer {
   let id: Int
@@ -27,6 +27,8 @@ final class Board: VarContainer {
   let columns = VarList<Column>()
 
   var cards: [Card] { columns.value.flatMap(\.cards.value) }
+
+  subscript(id: Int) -> Card { cards.last { $0.id == id }! }
 
   var unusedID: Int {
     let used = Set(cards.map(\.id))

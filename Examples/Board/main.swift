@@ -1,28 +1,22 @@
-// Two people plan a day on a laptop, which saves the board and keeps a phone's replica equal.
+// Ann plans a day on her laptop, which saves the board as JSON, and Bob joins in on his phone.
 // Device.swift has the wiring. Usage: swift run Board [file.json]
 
 import Foundation
-import TidingsJSON
+import TidingsSync
 
 let url =
   CommandLine.arguments.dropFirst().first.map { URL(fileURLWithPath: $0) }
   ?? FileManager.default.temporaryDirectory.appendingPathComponent("tidings-board.json")
-let (board, copy) = (Board(), Board())
+let board = Board()
 let file: ModelFile
 do { file = try ModelFile(board, at: url) } catch { quit("Can't read \(error)") }
-try copy.restore(fromJSON: board.jsonData())
 
 let (ann, bob) = (Person("Ann"), Person("Bob"))
-let laptop = try Device("The laptop", board: board)
-let phone = try Device("The phone", board: copy)
-laptop.sync(to: phone)
-phone.sync(to: laptop)
+let laptop = try Device("The laptop", of: "Ann", board: board)
+let phone = try Device("The phone", of: "Bob", board: Board())
 
-@MainActor func compareReplicas() throws {
-  let verdict = try board.jsonData() == phone.board.jsonData() ? "are equal" : "differ"
-  print(
-    "  The replicas \(verdict). Patches sent: \(laptop.patchesSent) there, \(phone.patchesSent) back."
-  )
+@MainActor func compareBoards() throws {
+  print("  The boards", try board.jsonData() == phone.board.jsonData() ? "are equal." : "differ.")
 }
 
 board.day.value &+= 1
@@ -30,37 +24,46 @@ let (day, toDo, doing) = (board.day.value, board.column("To do"), board.column("
 print("Day \(day) begins with \(board.cards.count) cards.")
 laptop.showAgenda()
 
-print("Ann adds three cards.")
+print("Ann adds three cards, and Bob's phone gets the board.")
 let cards = [("Pack", 1), ("Book", 3), ("Call", 2)].map { title, priority in
   let card = Card(id: board.unusedID, "\(title) \(day)", priority: priority)
   toDo.cards.append(card, as: ann)
   return card
 }
-let (pack, book) = (cards[0], cards[1])
+let (pack, book, call) = (cards[0], cards[1], cards[2])
+laptop.connect(to: phone)
+try compareBoards()
+laptop.follow("Bob")
+phone.follow("Ann")
 
-print("Bob takes on a card, and finishes it on the phone.")
-board.move(book, to: doing, as: bob)
-phone.board.column("Doing").cards.value.last?.isDone.set(true, as: bob)
-try compareReplicas()
+print("Offline, Ann renames a card, and makes another urgent.")
+laptop.disconnect()
+pack.title.set("Pack everything \(day)", as: ann)
+call.priority.set(9, as: ann)
 
-print("Ann renames a card and makes it urgent. Bob renames it again.")
-withBatch(as: ann) {
-  pack.title <- "Pack everything \(day)"
-  pack.priority <- 9
+print("Bob renames the same card, takes on the urgent one, and ticks off the third.")
+phone.board[pack.id].title.set("Pack light \(day)", as: bob)
+phone.board.move(phone.board[call.id], to: phone.board.column(doing.id), as: bob)
+phone.board[book.id].isDone.set(true, as: bob)
+try compareBoards()
+
+print("They link again.")
+laptop.connect(to: phone)
+try compareBoards()
+for conflict in laptop.replica.conflicts.value {
+  let lost = conflict.value(of: pack.title) ?? ""
+  print(
+    "  Conflict at \(conflict.path): \(conflict.author)'s \"\(lost)\" lost to \"\(pack.title.value)\"."
+  )
 }
-pack.title.set("Pack light \(day)", as: bob)
 
-print("Ann undoes her step.")
-let skipped = laptop.history.undo(by: ann).skipped
-print("  Skipped \(skipped), which stays \"\(pack.title.value)\".")
-try compareReplicas()
-
-print("The phone adds a card while it is offline. Then Ann edits another.")
-phone.isOnline = false
-phone.board.column("To do").cards.insert(Card(id: board.unusedID), at: 0, as: bob)
-phone.isOnline = true
-pack.priority.set(5, as: ann)
-try compareReplicas()
+print("Each undoes their own last edit.")
+laptop.history.undo(by: ann)
+phone.history.undo(by: bob)
+try compareBoards()
+print(
+  "  \(call.title.value) has priority \(call.priority.value). Bob is doing \(doing.cards.value.map(\.title.value))."
+)
 
 do { try await file.flush() } catch { quit("Can't save \(error)") }
 print("Saved.")
