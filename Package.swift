@@ -38,6 +38,7 @@ let package = Package(
     .target(name: "TidingsTesting", dependencies: ["Tidings"]),
 
     example("Board", using: "TidingsSync"),
+    example("RedisBoard", using: "TidingsSync"),
     example("Collaboration", using: "TidingsJSON"),
     example("TrackedModel", using: "TidingsBridge"),
     example("Autosave", using: "TidingsJSON"),

@@ -2,12 +2,12 @@
 # left idle at the end.
 
 usual := lint outside debug release tests memory-debug threads-debug apple memory threads \
-  inspection manual files reference patches warnings adapters runtime examples board workflow
+  inspection manual files redis reference patches warnings adapters runtime examples board workflow
 on-request := soak
 
 all: $(usual)
 
-tests memory-debug threads-debug inspection manual files reference patches: debug
+tests memory-debug threads-debug inspection manual files redis reference patches: debug
 warnings adapters runtime examples board: debug
 release inspection: outside
 memory threads: release
