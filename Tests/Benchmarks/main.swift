@@ -37,6 +37,7 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "replicas": benchmarkReplicas,
   "catching-up": benchmarkCatchingUp,
   "replica-scaling": benchmarkReplicaScaling,
+  "links": benchmarkLinks,
   "files": {
     if #available(macOS 14, iOS 17, tvOS 17, watchOS 10, *) { await benchmarkFiles() }
   },
