@@ -63,6 +63,9 @@ let package = Package(
       name: "Benchmarks",
       dependencies: ["TidingsBridge", "TidingsSync", "TidingsTesting", "HeapProbe"],
       path: "Tests/Benchmarks"),
+    .executableTarget(
+      name: "Race", dependencies: ["TidingsSync"], path: "Tests/Race",
+      exclude: ["jobs.py", "libraries.py", "race.py", "workloads.py"]),
   ],
   swiftLanguageModes: [.v6]
 )
