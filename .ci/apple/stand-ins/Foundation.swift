@@ -12,6 +12,7 @@ public struct Data: RandomAccessCollection, RangeReplaceableCollection, Hashable
   public init() {}
   public init(_ bytes: some Sequence<UInt8>) {}
   public init(count: Int) {}
+  public init<Element>(buffer: UnsafeBufferPointer<Element>) {}
   public init(contentsOf url: URL) throws {}
   public var startIndex: Int { 0 }
   public var endIndex: Int { 0 }

@@ -79,6 +79,11 @@ try sync(on: Screen())
   for (id, basket) in baskets.enumerated() { basket.items.append(Item(id: id)) }
   try replicas[0].merge(replicas[1].data())
   print(baskets[0].items.count)  // Prints: 2
+  var links: [Replica.Link] = []
+  links = replicas.indices.map { side in replicas[side].link { try! links[1 - side].receive($0) } }
+  links[0].start()
+  print(baskets[1].items.count)  // Prints: 2
+  for link in links { link.close() }
 }
 
 try merge()

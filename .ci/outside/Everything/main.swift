@@ -136,3 +136,25 @@ try Data(#"{"name":"d"}"#.utf8).write(to: place.appendingPathComponent("note.jso
 print(try await Library().open(place.appendingPathComponent("note.json")))  // Prints: d
 print(folder.status.value)  // Prints: saved
 try FileManager.default.removeItem(at: place)
+
+actor Room {
+  private let note = Note()
+  private var link: Replica.Link?
+
+  /// Returns the first title that comes.
+  func serve(_ input: AsyncStream<Data>, _ output: AsyncStream<Data>.Continuation) async throws -> String {
+    link = try Replica(note, document: "note", as: "room").link { output.yield($0) }
+    defer { output.finish() }
+    for await data in input {
+      try link?.receive(data)
+      if note.title == "c" { break }
+    }
+    return note.title
+  }
+}
+
+let (up, down) = (AsyncStream.makeStream(of: Data.self), AsyncStream.makeStream(of: Data.self))
+let link = window.replica.link(canEdit: false) { up.continuation.yield($0) }
+let served = Task { try await Room().serve(up.stream, down.continuation) }
+for await data in down.stream { try link.receive(data) }
+print(try await served.value)  // Prints: c
