@@ -43,6 +43,11 @@ private final class Server {
 func benchmarkLinks() async {
   let counts = [1, 100, 1000, 10_000]
   let servers = counts.map(Server.init)
+  row("a server", "1,000 links", "10,000 links", "ratio")
+  await compare("set it up, and greet each link", sizes: [1000, 10_000]) { count in
+    { _ = Server(linkCount: count) }
+  }
+  print()
   var number = 0
   for isLocal in [true, false] {
     let contenders = servers.map { server -> (Work, Int) in

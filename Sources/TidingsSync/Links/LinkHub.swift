@@ -12,13 +12,18 @@ final class LinkHub {
     let edits: [(site: UInt64, count: Int64)]
   }
 
-  private struct Entry { weak var peer: Peer? }
+  private struct Entry {
+    weak var peer: Peer?
+
+    var isClosed: Bool { peer?.send == nil }
+  }
 
   private let document: Document
   private let inbox: Inbox
   private let envelope: Envelope
   private var sites: Sites { document.sites }
-  private var entries: [Entry] = []
+  /// All peers, and those that are new or have sent something since the last flush.
+  private var (entries, active) = ([Entry](), [Entry]())
   /// The parts since the last flush, and those that an echo holds back.
   private var (news, held) = ([News](), [News]())
   /// Whether any link has been sent a catch-up, and so needs the parts that follow.
@@ -30,9 +35,12 @@ final class LinkHub {
     (self.document, self.inbox, self.envelope) = (document, inbox, envelope)
   }
 
-  var hasLinks: Bool { !entries.isEmpty }
+  var hasWork: Bool { !news.isEmpty || !active.isEmpty }
 
-  func add(_ peer: Peer) { entries.append(Entry(peer: peer)) { $0.peer?.send == nil } }
+  func add(_ peer: Peer) {
+    entries.append(Entry(peer: peer), droppingWhenFull: \.isClosed)
+    active.append(Entry(peer: peer), droppingWhenFull: \.isClosed)
+  }
 
   /// Takes a part that is new here.
   func add(_ bytes: [UInt8], with spans: Few<Part.Span>, isHeld: Bool = false) {
@@ -62,6 +70,7 @@ final class LinkHub {
   func receive(_ data: Data, from peer: Peer, joining join: (Part) -> Void)
     throws(ReplicaError)
   {
+    active.append(Entry(peer: peer))
     guard Envelope.content(of: data) != .greeting else {
       peer.take(try Greeting(reading: data, in: envelope))
       return isCatchingUp = true
@@ -96,35 +105,39 @@ final class LinkHub {
 
   /// Sends each link what is due. The document must have all edits so far.
   func flush() {
-    var (messages, live) = ([(peer: Peer, data: Data)](), 0)
-    messages.reserveCapacity(entries.count)
-    let news = exchange(&self.news, with: [])
-    lazy var whole = envelope.data(of: news.map(\.bytes))
-    (wantsParts, isCatchingUp) = (false, false)
-    for entry in entries {
+    var messages = news.isEmpty ? [] : messages(with: exchange(&news, with: []))
+    for entry in exchange(&active, with: []) {
       guard let peer = entry.peer, peer.send != nil else { continue }
-      live += 1
       if exchange(&peer.isOwedGreeting, with: false) {
         messages.append((peer, greeting(for: peer)))
       }
-      if peer.stage == .inStep {
-        let count = news.count { lacks($0, peer) }
-        if count > 0 {
-          let data = count == news.count ? whole : part(of: news, lackedBy: peer)
-          messages.append((peer, data))
-        }
-      } else if peer.stage == .behind && !peer.goesFirst {
+      if peer.stage == .behind && !peer.goesFirst {
         if let data = catchUp(for: peer) { messages.append((peer, data)) }
-        peer.stage = .inStep
+        (peer.stage, wantsParts) = (.inStep, true)
       }
-      guard peer.stage == .inStep else { continue }
-      wantsParts = true
-      peer.version.drop(coveredBy: sites)
+      if peer.stage == .inStep { peer.version.drop(coveredBy: sites) }
     }
-    if live < entries.count { entries.removeAll { $0.peer?.send == nil } }
-    if !wantsParts { held = [] }
+    isCatchingUp = false
     // Only now does user code run, which may edit, link or close.
     for (peer, data) in messages { peer.send?(data) }
+  }
+
+  /// What each peer that is in step lacks of these parts.
+  private func messages(with news: [News]) -> [(peer: Peer, data: Data)] {
+    var (messages, openCount) = ([(peer: Peer, data: Data)](), 0)
+    messages.reserveCapacity(entries.count)
+    lazy var whole = envelope.data(of: news.map(\.bytes))
+    for index in entries.indices {
+      guard let peer = entries[index].peer, peer.send != nil else { continue }
+      openCount += 1
+      guard peer.stage == .inStep, case let count = news.count(where: { lacks($0, peer) }),
+        count > 0
+      else { continue }
+      messages.append((peer, count == news.count ? whole : part(of: news, lackedBy: peer)))
+    }
+    if openCount < entries.count { entries.removeAll(where: \.isClosed) }
+    if openCount == 0 { (wantsParts, held) = (false, []) }
+    return messages
   }
 
   private func lacks(_ part: News, _ peer: Peer) -> Bool {
