@@ -79,9 +79,12 @@ func finish(_ device: Device, _ work: Work) throws -> Double {
 }
 
 func typeAlone(_ work: Work) throws -> [String: Double] {
-  let device = try Device("ann")
-  let seconds = timed { work.keystrokes!.forEach(device.type) }
-  return ["alone": seconds, "alone size": try finish(device, work)]
+  let (device, shown, screen) = (try Device("ann"), try Device("ann"), Receiver())
+  screen.observe(shown.board.text) { _ in }
+  let seconds = [device, shown].map { device in timed { work.keystrokes!.forEach(device.type) } }
+  extendLifetime(screen)
+  let sizes = try [device, shown].map { try finish($0, work) }
+  return ["alone": seconds[0], "observed": seconds[1], "alone size": sizes[0]]
 }
 
 func typeTogether(_ work: Work) throws -> [String: Double] {

@@ -30,6 +30,7 @@ ROWS = {
     "alone": ("one person types", "ms", 1),
     "together size": ("the two people's text, saved", "KB", 1),
     "alone size": ("the one person's text, saved", "KB", 1),
+    "observed": ("one person types, and the text has an observer", "ms", None),
     "call": ("a call from Python that does nothing", "µs", None),
 }
 
