@@ -1,7 +1,7 @@
 /// Tells when the handlers of several replicas keep answering each other's edits.
 ///
-/// Each change has a *round*, which travels with it. That is 0, unless the change is made in the same outermost call as a
-/// merge. Then it is an *answer*, and its round is one more than the least that the merge has brought. An answer whose
+/// Each change has a *round*, which travels with it. That is 0, unless a handler makes the change before a merge's outermost
+/// call has returned. Then it is an *answer*, and its round is one more than the least that the merge has brought. An answer whose
 /// round is over the limit is held back.
 struct Echo {
   static var roundLimit: UInt8 { 8 }
@@ -10,7 +10,7 @@ struct Echo {
   private static var firstCostlyRound: UInt8 { 3 }
   private static var creditLimit: Int { 4096 }
 
-  private var cause: (action: Transaction.Action, round: UInt8, isAnswered: Bool)?
+  private var cause: (position: Transaction.Position, round: UInt8, isAnswered: Bool)?
   private var credit = 0
   /// For each site that has answers which are held back, its last edit before those.
   private(set) var held: [Dot] = []
@@ -19,16 +19,20 @@ struct Echo {
 
   /// Call this for each site of which a merge brings new edits.
   mutating func noteMerge(ofRound round: UInt8) {
-    let action = Transaction.current.markAction()
-    let earlier = cause.flatMap { $0.action == action && !$0.isAnswered ? $0.round : nil }
-    cause = (action, min(round, earlier ?? round), false)
+    let position = Transaction.current.markPosition()
+    if let cause, cause.position.sharesCall(with: position) {
+      let outermost = position.isInHandler(after: cause.position) ? cause.position : position
+      self.cause = (outermost, cause.isAnswered ? round : min(round, cause.round), false)
+    } else {
+      cause = (position, round, false)
+    }
     if round == 0 { noteFreshEdit() }
   }
 
   /// The round of a local change that has just ended. One that goes out takes those that were held with it.
-  mutating func round(of change: Change) -> UInt8 {
+  mutating func round(of change: Change, begunAt position: Transaction.Position) -> UInt8 {
     var round: UInt8 = 0
-    if let cause, cause.action == Transaction.current.action {
+    if let cause, position.isInHandler(after: cause.position) {
       self.cause?.isAnswered = true
       round = min(cause.round, Self.roundLimit) + 1
     }

@@ -29,8 +29,12 @@ final class Synchronizer: LogReader {
   /// Changes when the conflicts may have.
   let conflictRevision = Var(0)
 
-  /// Whose edits are being recorded, and their change once there is one.
-  @exclusivity(unchecked) private var open: (author: AnyAuthor, commit: Commit?, change: Change?)?
+  /// Whose edits are being recorded, in which commit, and their change once there is one.
+  @exclusivity(unchecked) private var openAuthor: AnyAuthor?
+  @exclusivity(unchecked) private var openCommit: Commit?
+  @exclusivity(unchecked) private var openChange: Change?
+  /// That of the first of them.
+  private var openPosition = Transaction.current.position
   @exclusivity(unchecked) private(set) var echo = Echo()
   /// The elements whose places the model may not show yet.
   @exclusivity(unchecked) private var moved = Few<ContainerState>()
@@ -81,17 +85,20 @@ final class Synchronizer: LogReader {
   var needs: CommitLog.Needs { .parts }
   var needsRows: Bool { false }
 
-  func take(_ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor)
-    -> Bool
-  {
+  func take(
+    _ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor?
+  ) -> Bool {
     guard !isBusy, let state = recorder.text(of: member), state.fits(text.storedValue) else {
       return false
     }
     var change: Change!
     isBusy = true
     Reading.unheeded {
-      if open != nil && open!.author !== author { endChange() }
-      if open == nil { open = (author, nil, nil) }
+      let author = author ?? binder.model
+      if openAuthor !== author {
+        endChange()
+        (openAuthor, openPosition) = (author, Transaction.current.position)
+      }
       change = untimedChange
     }
     isBusy = false
@@ -105,11 +112,9 @@ final class Synchronizer: LogReader {
 
   func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {
     // A commit goes on with the splices that its author has made before it.
-    if open != nil && open?.commit == nil && open?.author === commit.author {
-      open?.commit = commit
-    }
-    if open?.commit !== commit { endChange() }
-    if open == nil { open = (commit.author, commit, nil) }
+    if openCommit == nil ? openAuthor !== commit.author : openCommit !== commit { endChange() }
+    if openAuthor == nil { (openAuthor, openPosition) = (commit.author, commit.position) }
+    openCommit = commit
     let wasBusy = exchange(&isBusy, with: true)
     recorder.record(parts, replay)
     isBusy = wasBusy
@@ -128,12 +133,12 @@ final class Synchronizer: LogReader {
   }
 
   private var untimedChange: Change {
-    if let change = open?.change { return change }
-    let name = name(open!.author)
+    if let change = openChange { return change }
+    let name = name(openAuthor!)
     let site = ownSites[name] ?? addOwnSite(named: name)
     sites.privateStart = nil
     let change = Change(by: site, in: sites)
-    open!.change = change
+    openChange = change
     return change
   }
 
@@ -144,13 +149,14 @@ final class Synchronizer: LogReader {
   }
 
   private func endChange() {
-    guard open != nil else { return }
+    guard openAuthor != nil else { return }
     if !recorder.departed.isEmpty { _ = change }
-    guard let (author, commit, change) = open.take(), let change else { return }
+    let (author, commit) = (openAuthor.take()!, openCommit.take())
+    guard let change = openChange.take() else { return }
     recorder.finish(change)
     if document.placement.hasMoves { moved += document.settle() }
     guard !change.isEmpty else { return }
-    let round = echo.round(of: change)
+    let round = echo.round(of: change, begunAt: openPosition)
     sites.setRound(of: change.site, to: round)
     let isHeld = round > Echo.roundLimit
     if !isHeld { hub.releaseHeld() }
@@ -180,7 +186,7 @@ final class Synchronizer: LogReader {
 
   /// Has the document take in all edits so far, also in the middle of an action.
   func catchUp(endingChange: Bool = true) {
-    guard !isBusy, open != nil || index.log.isInAction else { return }
+    guard !isBusy, openAuthor != nil || index.log.isInAction else { return }
     Reading.unheeded {
       index.log.catchUp()
       if endingChange { endChange() }
@@ -190,15 +196,15 @@ final class Synchronizer: LogReader {
   private func finishAtEndOfAction() {
     guard !isEndDue else { return }
     isEndDue =
-      open != nil || !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty
+      openAuthor != nil || !outbox.isEmpty || !moved.isEmpty || !document.unshown.isEmpty
       || document.conflictsMayDiffer
       || recorder.fault != nil || presenter.fault != nil && !hasReportedUnreadable
-      || !followers.isEmpty && progress != toldProgress || hub.hasLinks || !echo.held.isEmpty
+      || !followers.isEmpty && progress != toldProgress || hub.hasWork || !echo.held.isEmpty
     if isEndDue { Transaction.current.atEndOfAction { self.finishAction() } }
   }
 
   private func finishAction() {
-    if open != nil { catchUp() }
+    if openAuthor != nil { catchUp() }
     isEndDue = false
     outbox.send()
     // A local edit can make room for an element that had none, or bring back one that others have edited.
@@ -208,7 +214,7 @@ final class Synchronizer: LogReader {
     }
     publishConflicts()
     if let report = echo.takeReport() { Diagnostics.report(.runaway, report) }
-    if hub.hasLinks {
+    if hub.hasWork {
       catchUp()
       if hub.isCatchingUp {
         echo.release()
@@ -298,7 +304,7 @@ final class Synchronizer: LogReader {
   func edit(as author: AnyAuthor?, isolation: isolated (any Actor)?, _ body: (Change) -> Void) {
     try? work(isolation: isolation) {
       let author = author ?? Transaction.current.credit.author ?? binder.model
-      open = (author, nil, nil)
+      (openAuthor, openPosition) = (author, Transaction.current.position)
       body(change)
       endChange()
       show(as: author, isolation: isolation)

@@ -142,7 +142,9 @@ actor Room {
   private var link: Replica.Link?
 
   /// Returns the first title that comes.
-  func serve(_ input: AsyncStream<Data>, _ output: AsyncStream<Data>.Continuation) async throws -> String {
+  func serve(_ input: AsyncStream<Data>, _ output: AsyncStream<Data>.Continuation) async throws
+    -> String
+  {
     link = try Replica(note, document: "note", as: "room").link { output.yield($0) }
     defer { output.finish() }
     for await data in input {

@@ -1,17 +1,30 @@
 /// What waits for the end of an action: an outermost call, with all that handlers do in answer (M2).
 extension Transaction {
-  /// Stands for one outermost call, with all that it leads to.
-  package struct Action: Equatable {
+  /// Where in which outermost call some code runs.
+  package struct Position {
     fileprivate let thread: UInt32
     fileprivate let serial: UInt64
+    fileprivate let steps: Int32
+    fileprivate let depth: Int
+
+    package func sharesCall(with other: Position) -> Bool {
+      serial == other.serial && thread == other.thread
+    }
+
+    /// Whether it is in a handler that the code at `other` may have set off, and not in that code itself.
+    package func isInHandler(after other: Position) -> Bool {
+      sharesCall(with: other) && (steps > other.steps || depth > other.depth)
+    }
   }
 
-  package var action: Action { Action(thread: thread, serial: serial) }
+  package var position: Position {
+    Position(thread: thread, serial: serial, steps: state.cause.steps, depth: state.depth)
+  }
 
-  /// The action that is under way, which no later one will be equal to. Call this inside a batch.
-  package func markAction() -> Action {
+  /// The position, which no later outermost call will share. Call this inside a batch.
+  package func markPosition() -> Position {
     state.needsSettling = true
-    return action
+    return position
   }
 
   /// Has `work` done when nothing else waits, and before any summary is sent.

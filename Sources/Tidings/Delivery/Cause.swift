@@ -45,6 +45,9 @@ package struct Cause {
   /// Whether such stores keep a loop going. It then stops here, with no report (V7).
   package private(set) var isIdle = false
 
+  /// How long the chain is.
+  var steps: Int32 { trail.steps }
+
   /// The cause of work for `target` that this cause's work gives rise to. `isReturn` says that the
   /// target is known to be among its own causes.
   @inline(__always)

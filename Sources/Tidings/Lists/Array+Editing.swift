@@ -57,7 +57,7 @@ extension Array {
 
   /// It shifts only the elements in between, and those once.
   private mutating func move(from source: Int, to target: Int) {
-    precondition(indices.contains(source) && indices.contains(target))
+    precondition(0..<count ~= source && 0..<count ~= target)
     withUnsafeMutableBufferPointer { buffer in
       // Invariant: one slot at a time is empty, and the last step fills it.
       let (hole, place) = (buffer.baseAddress! + source, buffer.baseAddress! + target)

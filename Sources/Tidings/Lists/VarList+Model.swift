@@ -12,12 +12,17 @@ extension VarList: Journalled {
 
   /// Makes the edit that `plan` gives, as a splice and the elements of its arrivals. A linked one that has
   /// none keeps its own. `plan` is asked again if those who hear of an edit beforehand make one themselves.
-  package func commit(_ plan: () -> (splice: Splice, new: [Element?])) {
+  package func commit<Given>(
+    _ plan: () -> (splice: Splice, new: [Given]), as element: (Given) -> Element?
+  ) {
     perform(as: nil) { elements in
       let (splice, given) = plan()
       let old = elements.picking(splice.departures)
       var new: [Element] = []
-      for index in given.indices { new.append(given[index] ?? old[splice.arrivals[index].link!]) }
+      new.reserveCapacity(given.count)
+      for index in 0..<given.count {
+        new.append(element(given[index]) ?? old[splice.arrivals[index].link!])
+      }
       return ListEdit(splice, old: old, new: new)
     }
   }
@@ -32,7 +37,8 @@ extension VarList: Journalled {
       if revision == planned && !variable.isMirrored && variable.node?.hasEarlyListeners != true {
         base = []
       }
-      commit { revision == planned ? (splice, new) : rebase(splice, new: new, from: base) }
+      commit(
+        { revision == planned ? (splice, new) : rebase(splice, new: new, from: base) }, as: { $0 })
     }
   }
 

@@ -6,14 +6,16 @@ package struct Few<Element>: RandomAccessCollection, MutableCollection, RangeRep
   @usableFromInline var head: Element?
   /// Nil or empty unless there is a head.
   @usableFromInline var tail: [Element]?
+  /// Asking whether a large `head` is nil would copy it.
+  @usableFromInline package internal(set) var count = 0
 
   @inlinable package init() {}
-  @inlinable package init(one: Element) { head = one }
+  @inlinable package init(one: Element) { (head, count) = (one, 1) }
   @inlinable package init(arrayLiteral elements: Element...) { self.init(elements) }
 
   @inlinable package var startIndex: Int { 0 }
-  @inlinable package var endIndex: Int { isEmpty ? 0 : 1 + (tail?.count ?? 0) }
-  @inlinable package var isEmpty: Bool { head == nil }
+  @inlinable package var endIndex: Int { count }
+  @inlinable package var isEmpty: Bool { count == 0 }
   @inlinable package var first: Element? { head }
 
   @inlinable
@@ -39,10 +41,9 @@ package struct Few<Element>: RandomAccessCollection, MutableCollection, RangeRep
 
     @inlinable @inline(__always)
     package mutating func next() -> Element? {
-      if let head = rest.head.take() { return head }
-      guard index < rest.tail?.count ?? 0 else { return nil }
+      guard index < rest.count else { return nil }
       index += 1
-      return rest.tail![index - 1]
+      return index == 1 ? rest.head.take() : rest.tail![index - 2]
     }
   }
 
@@ -51,8 +52,7 @@ package struct Few<Element>: RandomAccessCollection, MutableCollection, RangeRep
 
   @inlinable @inline(__always)
   package func contains(where isMeant: (Element) throws -> Bool) rethrows -> Bool {
-    guard let head else { return false }
-    return try isMeant(head) || tail?.contains(where: isMeant) == true
+    try count > 0 && (isMeant(head!) || count > 1 && tail!.contains(where: isMeant))
   }
 
   @inlinable @inline(__always)
@@ -63,6 +63,7 @@ package struct Few<Element>: RandomAccessCollection, MutableCollection, RangeRep
   @inlinable @inline(__always)
   package mutating func append(_ element: Element) {
     if isEmpty { head = element } else { appendToTail(element) }
+    count += 1
   }
 
   @inlinable
@@ -80,12 +81,22 @@ package struct Few<Element>: RandomAccessCollection, MutableCollection, RangeRep
   }
 
   @inlinable
-  package mutating func popLast() -> Element? { tail?.popLast() ?? head.take() }
+  package mutating func popLast() -> Element? {
+    guard count > 0 else { return nil }
+    count -= 1
+    return count == 0 ? head.take() : tail!.removeLast()
+  }
 
   @inlinable @inline(__always)
   package mutating func removeAll(where isMeant: (Element) throws -> Bool) rethrows {
-    try tail?.removeAll(where: isMeant)
-    if try head.map(isMeant) == true { head = tail?.isEmpty == false ? tail!.removeFirst() : nil }
+    guard count > 0 else { return }
+    if count > 1 {
+      try tail!.removeAll(where: isMeant)
+      count = 1 + tail!.count
+    }
+    guard try isMeant(head!) else { return }
+    count -= 1
+    head = count > 0 ? tail!.removeFirst() : nil
   }
 
   @inlinable
@@ -98,7 +109,7 @@ package struct Few<Element>: RandomAccessCollection, MutableCollection, RangeRep
 
   @inlinable @inline(__always)
   package func sorted(by areInOrder: (Element, Element) -> Bool) -> Few {
-    if tail == nil { return self }
+    if count < 2 { return self }
     var all = Array(self)
     all.sort(by: areInOrder)
     return Few(all)

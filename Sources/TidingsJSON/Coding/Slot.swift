@@ -27,9 +27,6 @@ package struct Slot {
 /// The ids of containers. Each `element` must be of this class.
 extension IdentifiedContainer {
   static func cast(_ element: Any) -> any VarContainer { element as! Self }
-  package static func id(of element: AnyObject) -> AnyHashable {
-    (knownObject(element) as Self).anyID
-  }
 
   package static func saveID(of element: AnyObject, _ coder: Coder, at path: ModelPath) throws
     -> JSON

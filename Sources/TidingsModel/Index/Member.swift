@@ -62,14 +62,14 @@ package final class Member: Journal {
     rows?.apply(splice, arriving: new.map(\.number))
   }
 
-  private func rearrange(
-    _ splice: Splice, _ old: [Any], _ new: [Any], in index: ModelIndex, by author: AnyAuthor?
+  private func rearrange<Element>(
+    _ edit: ListEdit<Element>, in index: ModelIndex, by author: AnyAuthor?
   ) {
     Reading.unheeded {
-      let old = index.nodes(for: old)
-      let new = index.nodes(for: new, at: index.route(to: self)?.count ?? 0)
+      let old = index.nodes(for: edit.old)
+      let new = index.nodes(for: edit.new, at: index.route(to: self)?.count ?? 0)
       index.log.willRearrange(self, departing: old, arriving: new)
-      place(splice, old, new, in: index)
+      place(edit.splice, old, new, in: index)
       for node in new { index.nameMembers(in: node) }
       index.log.didRearrange(old + new, by: author)
     }
@@ -88,7 +88,7 @@ package final class Member: Journal {
     let commit = index.log.currentCommit(for: variable, of: index)
     if field.role == .child {
       let edit = ListEdit(fromChild: update.old, to: update.new)
-      rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
+      rearrange(edit, in: index, by: author)
     }
     guard let commit else { return }
     let record: VarRecord<Value> =
@@ -102,8 +102,7 @@ package final class Member: Journal {
   }
 
   package func take(_ splice: TextSplice, of variable: Variable<String>) -> Bool {
-    guard let index else { return false }
-    return index.log.handOver(splice, of: variable, self, in: index)
+    index?.log.handOver(splice, of: variable, self) ?? false
   }
 
   package func record<Element>(
@@ -113,7 +112,7 @@ package final class Member: Journal {
     let commit = index.log.currentCommit(for: list, of: index)
     if field.role == .elements {
       if index.keepsRows || !edit.splice.onlyMoves {
-        rearrange(edit.splice, edit.old, edit.new, in: index, by: author)
+        rearrange(edit, in: index, by: author)
       }
     } else if commit?.needsRows != true {
       rows = nil

@@ -95,9 +95,14 @@ package final class ModelIndex {
   }
 
   /// The nodes of `containers`. One that is new gets a node, and so does all that is inside it.
-  package func nodes(for containers: [Any], at depth: Int = 0) -> [ModelNode] {
+  package func nodes<Element>(for containers: [Element], at depth: Int = 0) -> [ModelNode] {
     makeRoom(for: containers.count)
-    return containers.map { node(for: $0 as! any VarContainer, at: depth) }
+    return containers.map { container in
+      // A known class needs no cast, which is slow.
+      let known =
+        Element.self is AnyClass ? node(of: unsafeBitCast(container, to: AnyObject.self)) : nil
+      return known ?? node(for: container as! any VarContainer, at: depth)
+    }
   }
 
   /// The same for one container.

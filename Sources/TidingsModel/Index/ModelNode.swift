@@ -20,7 +20,9 @@ package final class ModelNode {
 
   init(of container: any VarContainer, number: Int, schema: Schema?) {
     (self.container, self.number, fields) = (container, number, schema?.fields ?? [])
-    id = (container as? any IdentifiedContainer)?.anyID
+    id =
+      schema == nil
+      ? (container as? any IdentifiedContainer)?.anyID : schema!.identified?.id(of: container)
   }
 }
 

@@ -2,6 +2,8 @@
 package final class Commit {
   package let author: AnyAuthor
   package let reason: ChangeSet.Reason
+  /// That of its first edit.
+  package let position = Transaction.current.position
   /// For each reader, the moment of its channel. A commit is for those who observed before it began (D3).
   let moments: Few<UInt64>
   let needsParts: Bool

@@ -20,8 +20,9 @@ package protocol LogReader: AnyObject {
 
   /// Offered to the only reader, for a splice that is about to be made with no record before it. If it takes that, the
   /// log makes none, and doesn't tell it of the action's end.
-  func take(_ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor)
-    -> Bool
+  func take(
+    _ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor?
+  ) -> Bool
 
   /// Called for `.parts`, with what has changed since the last call.
   func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay)
@@ -34,7 +35,7 @@ package protocol LogReader: AnyObject {
 extension LogReader {
   package var needsRows: Bool { true }
   package func take(
-    _ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor
+    _ splice: TextSplice, of text: Variable<String>, _ member: Member, by author: AnyAuthor?
   ) -> Bool { false }
   package func read(_ parts: Commit.Parts, of commit: Commit, _ replay: Replay) {}
   package func didRearrange(_ nodes: [ModelNode], by author: AnyAuthor?) {}
@@ -84,8 +85,12 @@ package final class CommitLog {
   }
 
   private var readers: Few<any LogReader> {
-    action?.readers
-      ?? weakReaders.reduce(into: Few()) { if let reader = $1.reader { $0.append(reader) } }
+    if let action { return action.readers }
+    var readers = Few<any LogReader>()
+    for index in weakReaders.indices {
+      if let reader = weakReaders[index].reader { readers.append(reader) }
+    }
+    return readers
   }
 
   package var isInAction: Bool { action != nil }
@@ -111,13 +116,12 @@ package final class CommitLog {
 
   /// Says whether a splice needs no record, since it is a reader's own or the only reader has taken it.
   func handOver(
-    _ splice: TextSplice, of text: Variable<String>, _ member: Member, in index: ModelIndex
+    _ splice: TextSplice, of text: Variable<String>, _ member: Member
   ) -> Bool {
     if unrecorded == ObjectIdentifier(text) { return true }
-    guard action == nil, member.field.role == .text, case let readers = readers, readers.count == 1,
-      let author = Transaction.current.credit.author ?? index.model
+    guard action == nil, member.field.role == .text, case let readers = readers, readers.count == 1
     else { return false }
-    return readers[0].take(splice, of: text, member, by: author)
+    return readers[0].take(splice, of: text, member, by: Transaction.current.credit.author)
   }
 
   /// The commit for an edit of `source` that is made now, or nil if nobody would read it.

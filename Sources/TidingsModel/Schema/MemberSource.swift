@@ -47,10 +47,7 @@ extension VarList: AnyVarList {
   }
 
   package func commitAny(_ plan: () -> (splice: Splice, new: [Any?])) {
-    commit {
-      let (splice, new) = plan()
-      return (splice, typed(new))
-    }
+    commit(plan) { $0.map { $0 as! Element } }
   }
 
   package func prepareAny(_ splice: Splice) -> ([Any?]) -> Void {
@@ -100,4 +97,9 @@ package var anyNil: Any { Optional<Any>.none as Any }
 
 extension IdentifiedContainer {
   package var anyID: AnyHashable { id }
+
+  /// `element` must be of this class.
+  package static func id(of element: AnyObject) -> AnyHashable {
+    (knownObject(element) as Self).anyID
+  }
 }

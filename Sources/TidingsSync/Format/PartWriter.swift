@@ -149,26 +149,29 @@ struct PartWriter {
   // MARK: Containers
 
   private mutating func writeHead(of record: ContainerRecord) {
-    let definition = record.definition
-    let home = definition?.home
+    defer { containers.add(record.name) }
+    let content = UInt8(
+      false, false, false, false, false, !record.presence.isEmpty, !record.places.isEmpty,
+      !record.members.isEmpty)
+    guard let definition = record.definition else {
+      write(content | (record.name == 0 ? 0 : 1))
+      if record.name != 0 { out.write(fixed: record.name) }
+      return
+    }
+    let home = definition.home
     let isAtLastHome = home != nil && home == last.home
-    let naming: UInt8 = record.name == 0 ? 0 : home == nil ? 1 : isAtLastHome ? 3 : 2
+    let naming: UInt8 = home == nil ? 1 : isAtLastHome ? 3 : 2
     write(
-      UInt8(
-        naming[0], naming[1], definition != nil, definition?.kind != nil,
-        definition?.stamp == last.stamp,
-        !record.presence.isEmpty, !record.places.isEmpty, !record.members.isEmpty))
+      content | naming
+        | UInt8(false, false, true, definition.kind != nil, definition.stamp == last.stamp))
     if naming == 1 { out.write(fixed: record.name) }
     if naming == 2 {
       write(home!)
       last.home = home
     }
-    if let definition {
-      out.write(definition.id)
-      if let kind = definition.kind { out.write(kind) }
-      write(definition.stamp)
-    }
-    containers.add(record.name)
+    out.write(definition.id)
+    if let kind = definition.kind { out.write(kind) }
+    write(definition.stamp)
   }
 
   private mutating func writeBody(of record: ContainerRecord) {

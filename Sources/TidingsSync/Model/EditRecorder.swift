@@ -7,11 +7,11 @@ final class EditRecorder {
   /// Gives the change that edits go in.
   var change: () -> Change = { fatalError("There is no change to record in.") }
   /// The first reason why something has been left out.
-  var fault: (any Error)?
+  @exclusivity(unchecked) var fault: (any Error)?
   private var omissions = KeyedList<ObjectIdentifier, (member: MemberState, error: any Error)>()
 
   /// The elements that have left their lists since the last `finish`.
-  var departed = Few<ContainerState>()
+  @exclusivity(unchecked) var departed = Few<ContainerState>()
   /// The lists that have an element which was refused.
   var refusing: [ElementListState] = []
   /// The members whose edits are to be found by comparing values.

@@ -42,15 +42,36 @@ final class FieldLayout {
 
 /// Turns the values of one type into JSON and back, for code that doesn't know the type.
 class Codec {
+  private let type: Any.Type
+
+  fileprivate init(of type: Any.Type) { self.type = type }
+
   fileprivate static func of<Value: Codable>(_ type: Value.Type, _ coder: Coder) -> Codec {
     Typed<Value>(coder)
   }
 
   func json(of value: Any, at path: @autoclosure () -> ModelPath) throws -> JSON { .null }
   func value(from json: JSON, at path: @autoclosure () -> ModelPath) throws -> Any { json }
+
   /// Sets a Var of this type.
-  func set(_ source: any MemberSource, to json: JSON, at path: @autoclosure () -> ModelPath) throws
+  final func set(_ source: any MemberSource, to json: JSON, at path: @autoclosure () -> ModelPath)
+    throws
+  {
+    // The commonest types are spared the generic code.
+    @inline(__always)
+    func set<Value>(_ plain: Value.Type) -> Bool {
+      guard type == plain, let value = json.plain(plain) else { return false }
+      (knownObject(source) as Variable<Value>).set(value)
+      return true
+    }
+    if set(String.self) || set(Int.self) || set(Bool.self) { return }
+    try decode(json, into: source, at: path)
+  }
+
+  fileprivate func decode(_ json: JSON, into source: any MemberSource, at path: () -> ModelPath)
+    throws
   {}
+
   /// Sets a list of this type. `skip` is told of each value that can't be read.
   func set(_ list: any MemberSource, toRows rows: [JSON], skip: (_ offset: Int, any Error) -> Void)
   {}
@@ -58,7 +79,10 @@ class Codec {
   private final class Typed<Value: Codable>: Codec {
     private let coder: Coder
 
-    init(_ coder: Coder) { self.coder = coder }
+    init(_ coder: Coder) {
+      self.coder = coder
+      super.init(of: Value.self)
+    }
 
     @inline(__always)
     private func read(_ json: JSON, at path: () -> ModelPath) throws -> Value {
@@ -74,12 +98,9 @@ class Codec {
       try read(json, at: path)
     }
 
-    @_specialize(where Value == String)
-    @_specialize(where Value == Int)
-    @_specialize(where Value == Bool)
-    override func set(
-      _ source: any MemberSource, to json: JSON, at path: @autoclosure () -> ModelPath
-    ) throws {
+    override func decode(_ json: JSON, into source: any MemberSource, at path: () -> ModelPath)
+      throws
+    {
       let value = try read(json, at: path)
       guard source === source.storageVariable else { return source.setAny(value) }
       (knownObject(source) as Variable<Value>).set(value)

@@ -129,7 +129,7 @@ extension Presenter {
       return change
     }
     fill()
-    let (splice, new) = list.order!.show(changes)
+    let (splice, new) = list.order!.show(consume changes)
     edit(list, in: source) { layout.field.commit(to: source) { (splice, new) } }
   }
 

@@ -32,8 +32,8 @@ final class Presenter {
         rescued[element.number] = nil
       }
       // What was done to an element outside the model is dropped when someone else brings it back.
-      for member in element.members
-      where member.binding.isDetached && !binder.isInside(element) && element.isInModel {
+      guard !binder.isInside(element) && element.isInModel else { continue }
+      for member in element.members where member.binding.isDetached {
         (member.needsWholeValue, member.unshownSince) = (true, member.unshownSince ?? 0)
         document.unshown.append(member)
       }

@@ -81,7 +81,7 @@ final class ElementListState: SequenceState {
   }
 
   override func buildOrder() {
-    var new = Order(sites)
+    let new = Order(sites)
     let elements = baseElements
     basePieces = Dictionary(minimumCapacity: elements.count)
     let first = Dot(base: Order.unnamed, offset: 0)

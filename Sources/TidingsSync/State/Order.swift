@@ -20,7 +20,7 @@ struct Run {
 /// Each position is a child of an earlier one, and the order is that tree's, with siblings by their dots. So what
 /// one author has inserted in one place is one subtree, and stays together. The first content lies side by side at
 /// the top. A piece is one position in a list, and a run of bytes in a text. Its weight is what the model shows of it.
-struct Order {
+final class Order {
   struct Piece {
     var id: Dot
     var length: Int
@@ -38,13 +38,13 @@ struct Order {
   static var unnamed: Int { Sites.limit }
 
   private let sites: Sites
-  private var pieces: [Piece] = []
-  private(set) var tree = CountedTree()
-  private(set) var log = ChangeLog<Int32>()
+  @exclusivity(unchecked) private var pieces: [Piece] = []
+  @exclusivity(unchecked) private(set) var tree = CountedTree()
+  @exclusivity(unchecked) private(set) var log = ChangeLog<Int32>()
   /// For each site or base, where its pieces begin, ascending.
-  private var starts: [[(counter: Int64, piece: Int32)]] = []
+  @exclusivity(unchecked) private var starts: [[(counter: Int64, piece: Int32)]] = []
   /// Which of those is whose.
-  private var owners = KeyedList<Int, Void>()
+  @exclusivity(unchecked) private var owners = KeyedList<Int, Void>()
   /// The first piece at the top that is not a base's.
   private var top: Int32 = -1
 
@@ -62,7 +62,7 @@ struct Order {
     }
   }
 
-  mutating func show(_ piece: Int32, _ isShown: Bool) {
+  func show(_ piece: Int32, _ isShown: Bool) {
     tree.setWeight(of: piece, to: isShown ? self[piece].length : 0)
   }
 
@@ -87,7 +87,7 @@ struct Order {
   }
 
   /// The pieces that make up these items, which are cut from their neighbours.
-  mutating func isolate(_ first: Dot, length: Int) -> Few<Int32> {
+  func isolate(_ first: Dot, length: Int) -> Few<Int32> {
     var (found, done) = (Few<Int32>(), 0)
     while done < length, let (whole, inside) = find(first + done) {
       let piece = inside == 0 ? whole : split(whole, at: inside)
@@ -100,7 +100,7 @@ struct Order {
 
   /// Returns the second half.
   @discardableResult
-  private mutating func split(_ piece: Int32, at length: Int) -> Int32 {
+  private func split(_ piece: Int32, at length: Int) -> Int32 {
     let (whole, wasShown) = (self[piece], isShown(piece))
     var rest = whole
     (rest.id, rest.length) = (whole.id + length, whole.length - length)
@@ -114,7 +114,7 @@ struct Order {
     return second
   }
 
-  private mutating func register(_ piece: Piece) -> Int32 {
+  private func register(_ piece: Piece) -> Int32 {
     let number = Int32(pieces.count)
     pieces.append(piece)
     name(number, piece.id)
@@ -123,7 +123,7 @@ struct Order {
   }
 
   /// Lets `piece` be found by `dot`. A position that several bases have gets a name from each.
-  mutating func name(_ piece: Int32, _ dot: Dot) {
+  func name(_ piece: Int32, _ dot: Dot) {
     func add(to starts: inout [(counter: Int64, piece: Int32)]) {
       let isLast = starts.last?.counter ?? -1 < dot.counter
       let index =
@@ -134,12 +134,12 @@ struct Order {
     add(to: &starts[owners.index(of: dot.site)!])
   }
 
-  mutating func noteChange(of piece: Int32) { log.note(piece, at: sites.tick) }
+  func noteChange(of piece: Int32) { log.note(piece, at: sites.tick) }
 
   // MARK: Inserting
 
   /// Bases must come before any other piece.
-  mutating func addBase(_ id: Dot, length: Int, content: Int) -> Int32 {
+  func addBase(_ id: Dot, length: Int, content: Int) -> Int32 {
     tree.add(after: nil)
     return register(Piece(id: id, length: length, anchor: Anchor(parent: .none), content: content))
   }
@@ -163,7 +163,7 @@ struct Order {
   }
 
   /// Makes the shown piece that `anchor` ends longer, if the new items and their content follow on from it.
-  mutating func extend(at anchor: Anchor, by id: Dot, length: Int, content: Int) -> Bool {
+  func extend(at anchor: Anchor, by id: Dot, length: Int, content: Int) -> Bool {
     guard !anchor.isLeft, anchor.parent + 1 == id, let (piece, inside) = find(anchor.parent),
       inside + 1 == self[piece].length, self[piece].right < 0, isShown(piece),
       self[piece].content + self[piece].length == content
@@ -175,7 +175,7 @@ struct Order {
   }
 
   /// Adds a piece that is not shown. `id` must come after all of its site's items here.
-  mutating func insert(_ id: Dot, length: Int = 1, at anchor: Anchor, content: Int) -> Int32 {
+  func insert(_ id: Dot, length: Int = 1, at anchor: Anchor, content: Int) -> Int32 {
     // Only forged data names a parent that is not here.
     let parent = find(anchor.parent).map { piece, inside in
       if anchor.isLeft { return inside == 0 ? piece : split(piece, at: inside) }
@@ -226,7 +226,7 @@ struct Order {
 
   /// Adds the items of `runs` that are new, each after its parent. `content` is given a run's index, and how many of
   /// its items were here already.
-  mutating func insert(_ runs: [Run], content: (_ index: Int, _ skipped: Int) -> Int) {
+  func insert(_ runs: [Run], content: (_ index: Int, _ skipped: Int) -> Int) {
     func add(_ index: Int) {
       let (id, length) = (runs[index].id, runs[index].length)
       let last = owners.index(of: id.site).map { starts[$0][starts[$0].count - 1] }
@@ -286,7 +286,7 @@ struct Order {
   }
 
   /// Adds the pieces of `old` that are not a base's, after the bases have changed.
-  mutating func adopt(_ old: Order) {
+  func adopt(_ old: Order) {
     let pieces = old.sorted(Few(old.all.filter { old[$0].id.site >= 0 }))
     insert(pieces.map { Run(id: old[$0].id, length: old[$0].length, anchor: old[$0].anchor) }) {
       index, _ in old[pieces[index]].content

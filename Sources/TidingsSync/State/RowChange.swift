@@ -8,7 +8,7 @@ struct RowChange {
 
 extension Order {
   /// Shows the changes, and returns the edit that does the same in the model's list.
-  mutating func show(_ changes: [RowChange]) -> (splice: Splice, new: [Any?]) {
+  func show(_ changes: consuming [RowChange]) -> (splice: Splice, new: [Any?]) {
     var leaving = Few<(offset: Int, index: Int)>()
     var coming = leaving
     for index in changes.indices {
@@ -26,12 +26,12 @@ extension Order {
       if let piece = changes[index].to { coming.append((tree.offset(of: piece), index)) }
     }
     for (offset, index) in coming.sorted(by: { $0.offset < $1.offset }) {
-      let change = changes[index]
+      let (from, to, element) = (changes[index].from, changes[index].to, changes[index].new.take())
       splice.arrivals.append(
         Splice.Arrival(
-          offset: offset, link: links[index], isReplaced: change.from != nil && change.new != nil,
-          isMoved: change.from != nil && change.from != change.to))
-      new.append(change.new)
+          offset: offset, link: links[index], isReplaced: from != nil && element != nil,
+          isMoved: from != nil && from != to))
+      new.append(element)
     }
     return (splice, new)
   }

@@ -38,7 +38,7 @@ final class TextState: PlainSequenceState {
   }
 
   override func buildOrder() {
-    var new = Order(sites)
+    let new = Order(sites)
     for index in orderedBases {
       let content = store(json(ofBase: index)?.string?.utf8 ?? "".utf8)
       _ = new.addBase(Dot(base: index, offset: 0), length: bases[index].count, content: content)

@@ -63,7 +63,7 @@ final class ValueListState: PlainSequenceState {
   }
 
   override func buildOrder() {
-    var new = Order(sites)
+    let new = Order(sites)
     for index in orderedBases {
       for offset in 0..<bases[index].count {
         _ = new.addBase(Dot(base: index, offset: Int64(offset)), length: 1, content: -1)

@@ -83,6 +83,51 @@ struct EchoTests {
     extendLifetime(handler)
   }
 
+  @Test func receivingAndEditingInOneBatchIsNoLoop() throws {
+    let (ann, bob) = try pair()
+    let wire = try Wire(ann, bob)
+    let reports = try diagnostics {
+      for turn in 0..<40 {
+        try withBatch {
+          try wire.deliver(from: 1 - turn % 2)
+          [ann, bob][turn % 2].look.votes.value += 1
+        }
+        #expect(wire.ends[turn % 2].queue.count == 1)
+      }
+    }
+    #expect(reports == [] && bob.look.votes.value == 40)
+  }
+
+  enum Answerer: CaseIterable { case willChange, derived, typing }
+
+  @Test(arguments: Answerer.allCases) func everyKindOfHandlerIsCutOff(kind: Answerer) throws {
+    let (ann, bob) = try pair()
+    let (wire, person, socket) = (try Wire(ann, bob), Person(), Messenger<Int>())
+    var (count, sources) = (0, [Derived<String>]())
+    for device in [ann, bob] {
+      let (heard, answered) = device === ann ? (1, 2) : (2, 1)
+      func answer() {
+        count += 1
+        if kind == .typing { device.type("x", at: 0) }
+        if count < 100 { device[answered].title <- "answer \(count)" }
+      }
+      let title = device[heard].title
+      sources.append(Derived { title.value })
+      switch kind {
+      case .willChange: person.observe(title.willChange) { _ in answer() }
+      case .derived: person.observe(sources.last!) { _ in answer() }
+      case .typing: person.observe(title) { _ in answer() }
+      }
+    }
+    // The messages come in a handler too.
+    person.observe(socket) { try! wire.deliver(from: $0) }
+    ann[2].title <- "begins"
+    #expect(
+      diagnostics { while !wire.isQuiet { for side in 0..<2 { socket.send(side) } } } == [.runaway])
+    #expect(count == 9)
+    person.stopObserving()
+  }
+
   @Test func exchangesThatEndByThemselvesAreLeftAloneAlsoInABurst() throws {
     let (ann, bob) = try pair()
     let (wire, person) = (try Wire(ann, bob), Person())
