@@ -17,11 +17,11 @@ struct EchoTests {
   @Test func linkedHandlersStopAndTheLastAnswerGoesWithTheNextEdit() throws {
     let (ann, bob) = try pair()
     let wire = try Wire(ann, bob)
-    var handlers = [ann, bob].map { answering($0.model) }
+    let handlers = [ann, bob].map { answering($0.model) }
     ann.look.votes <- 1
     #expect(try diagnostics(of: wire.drain) == [.runaway])
     #expect([ann, bob].map(\.look.votes.value) == [9, 10])
-    handlers.removeAll()
+    for handler in handlers { handler.stopObserving() }
     bob[1].title <- "next"
     try wire.drain()
     #expect(ann.json == bob.json && ann.look.votes.value == 10)
@@ -30,10 +30,10 @@ struct EchoTests {
   @Test func lastAnswerGoesWithACatchUpToAllLinks() throws {
     let (ann, bob) = try pair()
     let (wire, cy) = (try Wire(ann, bob), try Device("cy", Board(), time: 3000))
-    var handlers = [ann, bob].map { answering($0.model) }
+    let handlers = [ann, bob].map { answering($0.model) }
     ann.look.votes <- 1
     _ = try diagnostics(of: wire.drain)
-    handlers.removeAll()
+    for handler in handlers { handler.stopObserving() }
     try [wire, try Wire(bob, cy)].drain()
     #expect([ann, bob, cy].map(\.look.votes.value) == [10, 10, 10])
   }
@@ -161,14 +161,14 @@ struct EchoTests {
   @Test func handlersStopThroughAFolderAndAFlushSavesTheLastAnswer() async throws {
     let (scratch, events) = (try Scratch(), Shared([Diagnostic.Kind]()))
     let stations = try ["ann", "bob"].map { try Station($0, in: scratch) }
-    var handlers = stations.map { answering($0.board) }
+    let handlers = stations.map { answering($0.board) }
     stations[0].board.look.votes <- 1
     await Diagnostics.withHandler({ report in events.update { $0.append(report.kind) } }) {
       for _ in 0..<20 { for station in stations { await station.folder.tick() } }
     }
     #expect(events.value == [.runaway] && stations.map(\.board.look.votes.value) == [9, 10])
     #expect(stations.map(\.folder.status.value) == [.saved, .unsaved])
-    handlers.removeAll()
+    for handler in handlers { handler.stopObserving() }
     try await stations[1].folder.flush()
     #expect(try Station("reader", in: scratch).board.look.votes.value == 10)
   }
