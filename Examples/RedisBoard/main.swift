@@ -72,7 +72,10 @@ let lines = AsyncStream<String> { lines in
 }
 
 warn("Commands: \(Board.commands).")
-// So that a command that is piped in sees the others' edits.
+// A command that is piped in should see the others' edits, unless the server is slow to answer.
+DispatchQueue.global().asyncAfter(deadline: .now() + 2) { [end = firstTry.continuation] in
+  end.finish()
+}
 for await _ in firstTry.stream {}
 for await line in lines {
   switch line.trimmingCharacters(in: .whitespaces) {

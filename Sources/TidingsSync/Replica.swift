@@ -90,7 +90,9 @@ public final class Replica: Messenger<Replica.Delta> {
   public var isWaiting: Bool { synchronizer.inbox.isWaiting }
 
   /// The author of the merged edits that were made under this name. It is always the same object.
-  public func collaborator(_ name: String) -> Collaborator { synchronizer.collaborator(name) }
+  public func collaborator(_ name: String) -> Collaborator {
+    synchronizer.authors.collaborator(name)
+  }
 
   // MARK: Conflicts
 

@@ -13,19 +13,14 @@ final class Synchronizer: LogReader {
   let inbox: Inbox
   let envelope: Envelope
   let hub: LinkHub
+  let authors: Authors
   let recorder: EditRecorder
   private var index: ModelIndex!
   var document: Document { binder.document }
   private var sites: Sites { binder.document.sites }
 
   private let outbox: Outbox
-  private let name: (AnyAuthor) -> String
   private let now: () -> Date
-  /// This replica's own, by their authors' names.
-  @exclusivity(unchecked) private var ownSites = KeyedList<String, Int>()
-  private var collaborators = KeyedList<String, Collaborator>()
-  /// This replica's start, until a delta has had it.
-  private var unsentStart: Int?
   /// Changes when the conflicts may have.
   let conflictRevision = Var(0)
 
@@ -33,7 +28,7 @@ final class Synchronizer: LogReader {
   @exclusivity(unchecked) private var openAuthor: AnyAuthor?
   @exclusivity(unchecked) private var openCommit: Commit?
   @exclusivity(unchecked) private var openChange: Change?
-  /// That of the first of them.
+  /// Where the code ran that made the first of those edits.
   private var openPosition = Transaction.current.position
   @exclusivity(unchecked) private(set) var echo = Echo()
   /// The elements whose places the model may not show yet.
@@ -50,13 +45,13 @@ final class Synchronizer: LogReader {
     now: @escaping () -> Date, sendingOn deltas: Channel
   ) throws {
     (binder, envelope, self.now) = (Binder(of: model), Envelope(document: title), now)
-    outbox = Outbox(sendingOn: deltas, in: envelope)
-    self.name = { name($0) ?? ($0 as? Collaborator)?.name ?? ownName }
+    outbox = Outbox(of: binder.document, sendingOn: deltas, in: envelope)
+    authors = Authors(of: binder.document.sites, as: ownName, name: name)
     (recorder, inbox) = (EditRecorder(for: binder), Inbox(of: binder.document))
     hub = LinkHub(of: binder.document, inbox, in: envelope)
     let start = sites.addOwn(.init(name: ownName, isStart: true))
     sites.advance(to: Dot(site: start, counter: 1))
-    (sites.privateStart, unsentStart) = (start, start)
+    (sites.privateStart, outbox.unsentStart) = (start, start)
     try withoutTracking { try recorder.takeStart(Stamp(dot: sites.last(of: start), time: time)) }
     index = try ModelIndex.of(model, for: self)
     (recorder.index, presenter) = (index, Presenter(for: binder, index))
@@ -66,13 +61,6 @@ final class Synchronizer: LogReader {
   private var time: Int64 {
     let microseconds = (now().timeIntervalSince1970 * 1e6).rounded()
     return microseconds.isNaN ? 0 : Int64(max(-1e18, min(1e18, microseconds)))
-  }
-
-  func collaborator(_ name: String) -> Collaborator {
-    if let known = collaborators[name] { return known }
-    let collaborator = Collaborator(name: name)
-    collaborators.set(collaborator, for: name)
-    return collaborator
   }
 
   func add(_ follower: any ReplicaFollower) {
@@ -134,18 +122,11 @@ final class Synchronizer: LogReader {
 
   private var untimedChange: Change {
     if let change = openChange { return change }
-    let name = name(openAuthor!)
-    let site = ownSites[name] ?? addOwnSite(named: name)
+    let site = authors.site(of: openAuthor!)
     sites.privateStart = nil
     let change = Change(by: site, in: sites)
     openChange = change
     return change
-  }
-
-  private func addOwnSite(named name: String) -> Int {
-    let site = sites.addOwn(.init(name: name))
-    ownSites.set(site, for: name)
-    return site
   }
 
   private func endChange() {
@@ -159,29 +140,9 @@ final class Synchronizer: LogReader {
     let round = echo.round(of: change, begunAt: openPosition)
     sites.setRound(of: change.site, to: round)
     let isHeld = round > Echo.roundLimit
-    if !isHeld { hub.releaseHeld() }
-    var bytes: [UInt8]?
-    if hub.wantsParts {
-      let part = document.part(of: change)
-      bytes = PartWriter.bytes(of: part, in: sites)
-      hub.add(bytes!, with: part.spans, isHeld: isHeld)
-    }
-    if outbox.wantsParts {
-      let bytes =
-        firstDelta(with: change) ?? bytes
-        ?? PartWriter.bytes(of: document.part(of: change), in: sites)
-      outbox.add(bytes, by: author, in: commit, isHeld: isHeld)
-    }
+    let bytes = hub.add(change, isHeld: isHeld)
+    outbox.add(change, encodedAs: bytes, by: author, in: commit, isHeld: isHeld)
     sites.retire(change.predecessors)
-  }
-
-  /// The change together with the start, or nil if no delta needs to have that.
-  private func firstDelta(with change: Change) -> [UInt8]? {
-    guard let start = unsentStart.take(), sites[start].count > 0 else { return nil }
-    let before = sites.vector.dots.map {
-      $0.site == change.site ? Dot(site: $0.site, counter: change.from) : $0
-    }
-    return document.bytes(after: Vector(before.filter { $0.site != start }))
   }
 
   /// Has the document take in all edits so far, also in the middle of an action.
@@ -294,7 +255,7 @@ final class Synchronizer: LogReader {
     presenter.present(exchange(&moved, with: Few())) { site, edits in
       // Only forged data leaves a base for the author.
       withBatch(
-        as: local ?? collaborator(sites[max(0, site)].profile.name),
+        as: local ?? authors.collaborator(at: max(0, site)),
         for: local == nil ? .patch : .edit,
         isolation: isolation, edits)
     }

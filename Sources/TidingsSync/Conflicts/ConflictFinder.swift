@@ -55,7 +55,7 @@ struct ConflictFinder {
       id: .init(
         container: container.name, site: sites[dot.site].id, counter: dot.counter, part: part,
         key: key), kind: kind,
-      path: path, author: synchronizer.collaborator(sites[dot.site].profile.name),
+      path: path, author: synchronizer.authors.collaborator(at: dot.site),
       lostValue: lostValue)
   }
 

@@ -27,7 +27,7 @@ final class LinkHub {
   /// The parts since the last flush, and those that an echo holds back.
   private var (news, held) = ([News](), [News]())
   /// Whether any link has been sent a catch-up, and so needs the parts that follow.
-  private(set) var wantsParts = false
+  private var wantsParts = false
   /// Whether a link has asked for a catch-up since the last flush. What is held back goes out with that.
   private(set) var isCatchingUp = false
 
@@ -42,8 +42,17 @@ final class LinkHub {
     active.append(Entry(peer: peer), droppingWhenFull: \.isClosed)
   }
 
-  /// Takes a part that is new here.
-  func add(_ bytes: [UInt8], with spans: Few<Part.Span>, isHeld: Bool = false) {
+  /// Takes a change that has just ended, and returns its bytes if it has needed them.
+  func add(_ change: Change, isHeld: Bool) -> [UInt8]? {
+    guard wantsParts else { return nil }
+    if !isHeld { releaseHeld() }
+    let part = document.part(of: change)
+    let bytes = PartWriter.bytes(of: part, in: sites)
+    add(bytes, with: part.spans, isHeld: isHeld)
+    return bytes
+  }
+
+  private func add(_ bytes: [UInt8], with spans: Few<Part.Span>, isHeld: Bool = false) {
     let edits = spans.lazy.filter { $0.to > $0.from }.map { (self.sites[$0.site].id, $0.to) }
     let part = News(bytes: bytes, edits: Array(edits))
     if isHeld { held.append(part) } else { news.append(part) }
