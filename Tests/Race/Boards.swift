@@ -89,11 +89,12 @@ final class Device {
   }
 
   func type(_ keystroke: Keystroke) {
-    withBatch {
-      for patch in keystroke.patches {
-        board.text.replaceSubrange(range(of: patch), with: patch.inserted)
-      }
-    }
+    guard keystroke.patches.count > 1 else { return keystroke.patches.forEach(make) }
+    withBatch { keystroke.patches.forEach(make) }
+  }
+
+  private func make(_ patch: Keystroke.Patch) {
+    board.text.replaceSubrange(range(of: patch), with: patch.inserted)
   }
 
   /// The traces are in ASCII, so their offsets count bytes.
