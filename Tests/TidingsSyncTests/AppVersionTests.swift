@@ -154,3 +154,28 @@ struct AppVersionTests {
     #expect(one.model.moods.value == ["calm", "wild", "calm"])
   }
 }
+
+extension AppVersionTests {
+  private final class Row<ID: Codable & Hashable>: IdentifiedContainer {
+    let id: ID
+    /// It needs more alignment than a word.
+    let size = Var(SIMD4<Float>())
+
+    init(id: ID) { self.id = id }
+  }
+
+  private final class Sheet<ID: Codable & Hashable>: VarContainer { let rows = VarList<Row<ID>>() }
+
+  @Test(arguments: [true, false]) func idsThatThisVersionReadsAsOneComeOnce(areInStart: Bool) throws
+  {
+    let (sheet, rows) = (Sheet<Double>(), [0.1, 0.1.nextUp, 2].map(Row.init))
+    if areInStart { sheet.rows <- rows }
+    let (new, old) = (try Device("new", sheet), try Device("old", Sheet<Float>()))
+    sheet.rows <- rows
+    try old.pull(from: new)
+    #expect(old.model.rows.value.map(\.id) == [0.1, 2])
+    old.model.rows[1].size <- .one
+    try new.pull(from: old)
+    #expect(sheet.rows.value.map(\.size.value) == [.zero, .zero, .one])
+  }
+}

@@ -38,6 +38,20 @@ struct TypingTests {
     #expect(count.value == 102)
   }
 
+  @Test func boundInsideAScalarStandsForItsStartAsInAString() {
+    let text = "a🙂é"
+    let bounds = Array(text.utf8.indices) + Array(text.utf16.indices) + [text.endIndex]
+    for start in bounds {
+      for end in bounds where start <= end {
+        let variable = Var(text)
+        var expected = text
+        expected.replaceSubrange(start..<end, with: "x")
+        variable.replaceSubrange(start..<end, with: "x")
+        #expect(variable.value.utf8.elementsEqual(expected.utf8))
+      }
+    }
+  }
+
   @Test func historyThatComesInTheMiddleOfABatchUndoesWhatFollows() throws {
     let (ann, bob) = try pair()
     ann.cards.move(from: 0, to: 2)

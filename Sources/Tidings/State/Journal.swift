@@ -57,7 +57,7 @@ extension Variable: Journalled {
     set {
       let links = links
       let old = exchange(&links.journals, with: newValue)
-      if links.isUnused { storage.tag.links = nil }
+      if links.isUnused { tag.state.links = nil }
       extendLifetime(old)
     }
   }

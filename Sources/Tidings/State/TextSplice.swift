@@ -8,18 +8,31 @@ package struct TextSplice {
     (self.offset, self.removed, self.inserted) = (offset, removed, inserted)
   }
 
+  /// As in a string, a bound inside a scalar stands for that scalar's start.
+  init(replacing range: Range<String.Index>, in text: String, with replacement: String) {
+    let bytes = text.utf8
+    func offset(of index: String.Index) -> Int {
+      var offset = bytes.distance(from: bytes.startIndex, to: index)
+      precondition(offset <= bytes.count, "Tidings: the range is out of the text's bounds.")
+      while text.byte(at: offset).map(UTF8.isContinuation) == true { offset -= 1 }
+      return offset
+    }
+    let start = offset(of: range.lowerBound)
+    let count = range.isEmpty ? 0 : offset(of: range.upperBound) - start
+    self.init(
+      offset: start, removed: count == 0 ? [] : Array(bytes.dropFirst(start).prefix(count)),
+      inserted: replacement.isEmpty ? [] : Array(replacement.utf8))
+  }
+
   /// What it replaces. Nil if it doesn't fit `text`, or would cut a scalar in two.
   func range(in text: String) -> Range<String.Index>? {
     let (bytes, end) = (text.utf8, offset + removed.count)
     guard end <= bytes.count else { return nil }
     let start = bytes.index(bytes.startIndex, offsetBy: offset)
     let range = start..<bytes.index(start, offsetBy: removed.count)
-    func cuts(_ index: String.Index) -> Bool {
-      index < bytes.endIndex && UTF8.isContinuation(bytes[index])
-    }
-    if cuts(start) { return nil }
-    return removed.isEmpty || !cuts(range.upperBound) && bytes[range].elementsEqual(removed)
-      ? range : nil
+    func cuts(at offset: Int) -> Bool { text.byte(at: offset).map(UTF8.isContinuation) == true }
+    if cuts(at: offset) { return nil }
+    return removed.isEmpty || !cuts(at: end) && bytes[range].elementsEqual(removed) ? range : nil
   }
 
   /// Whether it can't leave an equal text, as another spelling of "é" would.
@@ -30,6 +43,14 @@ package struct TextSplice {
   }
 
   var insertedText: String { inserted.isEmpty ? "" : String(decoding: inserted, as: UTF8.self) }
+}
+
+extension String {
+  /// Nil outside the text.
+  @inlinable @inline(__always)
+  package func byte(at offset: Int) -> UInt8? {
+    0..<utf8.count ~= offset ? utf8[utf8.index(startIndex, offsetBy: offset)] : nil
+  }
 }
 
 extension Collection<TextSplice> {

@@ -25,7 +25,7 @@ extension Variable {
       if mayHaveLinks && hasLinks { writeJournals(update, by: author) }
       if !deliverNow(update, from: author) { publish(update, by: author) }
     }
-    if mayHaveLinks && hasLinks { mirrorChange(through: storage.tag.links) }
+    if mayHaveLinks && storage.tag.isMirrored { mirrorChange(through: storage.tag.links) }
     if isTracked || mayHaveLinks && hasLinks { settleIfOutermost() }
     extendLifetime(self)
     extendLifetime(explicitAuthor)

@@ -6,20 +6,18 @@ extension Variable where Value == String {
   /// ```
   ///
   /// If the Var is a model's `.text`, this says exactly what changed, which an assignment leaves to a guess.
+  @inlinable
   public func replaceSubrange(
     _ range: some RangeExpression<String.Index>, with replacement: some StringProtocol,
     as author: AnyAuthor? = nil
   ) {
-    noteRead()
-    apply(splice(of: range.relative(to: storage.value), with: String(replacement)), as: author)
+    let range = range.relative(to: value)
+    replace(range, with: String(replacement), as: author)
   }
 
-  private func splice(of range: Range<String.Index>, with replacement: String) -> TextSplice {
-    let (bytes, part) = (storage.value.utf8, storage.value[range].utf8)
-    return TextSplice(
-      offset: bytes.distance(from: bytes.startIndex, to: part.startIndex),
-      removed: part.isEmpty ? [] : Array(part),
-      inserted: replacement.isEmpty ? [] : Array(replacement.utf8))
+  @usableFromInline
+  func replace(_ range: Range<String.Index>, with replacement: String, as author: AnyAuthor?) {
+    apply(TextSplice(replacing: range, in: storage.value, with: replacement), as: author)
   }
 
   /// Makes a splice, unless it doesn't fit.

@@ -28,6 +28,14 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
   @inlinable @inline(__always)
   var hasLinks: Bool { storage.tag.links != nil }
 
+  /// The same as `storage.tag`, for code that is not specialised.
+  @inline(__always)
+  var tag: Place<VariableTag> {
+    let tag = Place<VariableTag>(ofTagIn: self, after: MessengerFields.self, beside: Value.self)
+    assert(tag.holds(&storage.place.state.tag))
+    return tag
+  }
+
   @inline(__always)
   var node: Node? { Node(in: storage.vertex) }
 
@@ -153,7 +161,7 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
       #if DEBUG
         labelNode()
       #endif
-    case .untracked: if _slowPath(hasLinks) { mirrorRead(through: storage.tag.links) }
+    case .untracked: if _slowPath(storage.tag.isMirrored) { mirrorRead(through: storage.tag.links) }
     }
   }
 }
@@ -166,6 +174,8 @@ struct VariableTag {
   /// Who changed the Var. Its node takes this over when a closure first reads the Var.
   @usableFromInline var attribution = Attribution()
   @usableFromInline let hasCustomEquality: Bool
+  /// Whether its links have a mirror. A read then needn't fetch them to find out.
+  @usableFromInline var isMirrored = false
 
   @inlinable
   init(hasCustomEquality: Bool) { self.hasCustomEquality = hasCustomEquality }

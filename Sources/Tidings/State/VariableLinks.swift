@@ -43,19 +43,21 @@ final class VariableLinks {
 /// What happens before and after the commit of a Var that has links or early listeners.
 extension Variable {
   @inline(__always)
-  var existingLinks: VariableLinks? { storage.tag.links.map(knownObject) }
+  var existingLinks: VariableLinks? { tag.state.links.map(knownObject) }
 
   @inline(__always)
   var links: VariableLinks {
     if let existingLinks { return existingLinks }
     let links = VariableLinks()
-    storage.tag.links = links
+    tag.state.links = links
     return links
   }
 
-  package var isMirrored: Bool { existingLinks?.mirror != nil }
+  package var isMirrored: Bool { tag.state.isMirrored }
 
-  package func mirror(to mirror: any VariableMirror) { links.mirror = mirror }
+  package func mirror(to mirror: any VariableMirror) {
+    (links.mirror, tag.state.isMirrored) = (mirror, true)
+  }
 
   @usableFromInline
   @_specialize(where Value == String)

@@ -52,6 +52,24 @@ struct GuardedValue<Value, Tag> {
   var hasVertex: Bool { place.state.vertex != 0 }
 }
 
+extension Place {
+  /// The tag of the `GuardedValue` that is the second stored property of `object`. Generic code would take longer to look
+  /// up that type than to use the tag.
+  ///
+  /// Invariant: the tag follows the vertex, and only the value can need more alignment than that.
+  @inline(__always)
+  init<First, Value>(ofTagIn object: AnyObject, after first: First.Type, beside value: Value.Type) {
+    let (word, mask) = (
+      MemoryLayout<UInt64>.size,
+      max(MemoryLayout<UInt64>.alignment, MemoryLayout<Value>.alignment) - 1
+    )
+    let start = (objectHeaderSize + MemoryLayout<First>.size + mask) & ~mask
+    self.init(
+      inObjectAt: Unmanaged.passUnretained(object).toOpaque(),
+      after: start + word - objectHeaderSize)
+  }
+}
+
 /// Where a value keeps its vertex, which must always have the same `State`.
 @usableFromInline
 struct VertexSlot {

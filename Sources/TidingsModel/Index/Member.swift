@@ -9,7 +9,7 @@ package final class Member: Journal {
   package var rows: RowTable?
   /// How many elements have each id.
   @exclusivity(unchecked) private var idCounts: [AnyHashable: Int] = [:]
-  private var elementCount = 0
+  package private(set) var elementCount = 0
   /// What the next change of a text is said to be.
   private var expected: Expectation?
   /// The rows of the values that the next edit brings back.

@@ -97,29 +97,40 @@ package final class ModelIndex {
   /// The nodes of `containers`. One that is new gets a node, and so does all that is inside it.
   package func nodes<Element>(for containers: [Element], at depth: Int = 0) -> [ModelNode] {
     makeRoom(for: containers.count)
-    return containers.map { container in
-      // A known class needs no cast, which is slow.
-      let known =
-        Element.self is AnyClass ? node(of: unsafeBitCast(container, to: AnyObject.self)) : nil
-      return known ?? node(for: container as! any VarContainer, at: depth)
+    guard Element.self is AnyClass else {
+      return containers.map { node(for: $0 as! any VarContainer, at: depth) }
+    }
+    // An object that has a node is neither cast nor retained. A live container at its address can only be that object.
+    let addresses = containers.withUnsafeBytes { bytes in
+      (0..<containers.count).map {
+        bytes.load(fromByteOffset: $0 * MemoryLayout<Element>.stride, as: ObjectIdentifier.self)
+      }
+    }
+    return addresses.enumerated().map { index, address in
+      if let known = nodes[address], known.container != nil { return known }
+      return node(for: containers[index] as! any VarContainer, at: depth)
     }
   }
 
-  /// The same for one container.
+  /// The same for one container, whose schema the caller may know.
   @discardableResult
-  package func node(for container: any VarContainer, at depth: Int) -> ModelNode {
+  package func node(for container: any VarContainer, at depth: Int, schema: Schema? = nil)
+    -> ModelNode
+  {
     var due = Few<(container: any VarContainer, node: ModelNode, depth: Int)>()
-    func find(_ container: any VarContainer, at depth: Int) -> ModelNode {
+    func find(_ container: any VarContainer, at depth: Int, schema: Schema? = nil) -> ModelNode {
       if let known = node(of: container) { return known }
-      var schema: Schema?
-      do { schema = try schemas.enter(container, at: ModelPath()).schema } catch { log.note(error) }
+      var schema = schema
+      do { schema = try schema ?? schemas.enter(container, at: ModelPath()).schema } catch {
+        log.note(error)
+      }
       let node = ModelNode(of: container, number: makeNumber(), schema: schema)
       nodes.add(node, for: ObjectIdentifier(container)) { $0.container == nil }
       due.append((container, node, depth))
       if depth > ModelPath.maximumDepth { log.note(ModelPath.tooDeep) }
       return node
     }
-    let found = find(container, at: depth)
+    let found = find(container, at: depth, schema: schema)
     while let (container, node, depth) = due.popLast() {
       for field in node.fields {
         let owner = Hop(node: node, field: field)

@@ -98,7 +98,12 @@ package var anyNil: Any { Optional<Any>.none as Any }
 extension IdentifiedContainer {
   package var anyID: AnyHashable { id }
 
-  /// `element` must be of this class.
+  // In these two, `element` must be of this class.
+
+  package static func hashOfID(of element: AnyObject) -> Int {
+    (knownObject(element) as Self).id.hashValue
+  }
+
   package static func id(of element: AnyObject) -> AnyHashable {
     (knownObject(element) as Self).anyID
   }

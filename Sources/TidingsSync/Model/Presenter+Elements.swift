@@ -105,31 +105,36 @@ extension Presenter {
     }
     list.prepareOrder()
     let source = layout.field.source(in: owner)
-    var ids = Set<AnyHashable>()
-    if elements.count > 1 { ids.reserveCapacity(elements.count) }
+    var (ids, changes, objects) = (
+      IDSet(for: layout.field, count: elements.count), [RowChange](), [Any?]()
+    )
+    objects.reserveCapacity(elements.count)
     binder.makeRoom(for: elements.count)
     index.makeRoom(for: elements.count)
     lazy var depth = binder.depth(of: list.owner) + 1
-    lazy var member = index.member(of: source)
-    let changes = elements.compactMap { element -> RowChange? in
+    lazy var member = index.member(of: source).flatMap { $0.elementCount > 0 ? $0 : nil }
+    for element in elements {
       guard let position = element.place?.seat.position,
         let piece = list.piece(of: element, at: position)
-      else { return nil }
-      var (change, made) = (RowChange(to: piece), (any VarContainer)?.none)
+      else { continue }
       if element.binding.list === list {
-        change.from = list.piece(of: element, at: element.binding.position)
+        changes.append(
+          RowChange(from: list.piece(of: element, at: element.binding.position), to: piece))
+        objects.append(nil)
       } else {
-        guard let object = object(for: element, in: layout, of: owner, list) else { return nil }
-        let id = layout.field.identifiedType!.id(of: object)
-        guard ids.insert(id).inserted && member?.count(of: id) ?? 0 == 0 else { return nil }
-        (change.new, made) = (object, object)
+        guard let object = object(for: element, in: layout, of: owner, list),
+          member?.count(of: layout.field.identifiedType!.id(of: object)) ?? 0 == 0,
+          ids.insert(object, after: objects)
+        else { continue }
+        changes.append(RowChange(to: piece, isNew: true))
+        objects.append(object)
+        element.binding.list = list
+        complete(object, of: element, at: depth)
       }
-      (element.binding.list, element.binding.position) = (list, position)
-      if let made { complete(made, at: depth) }
-      return change
+      element.binding.position = position
     }
     fill()
-    let (splice, new) = list.order!.show(consume changes)
+    let (splice, new) = list.order!.show(changes, new: objects)
     edit(list, in: source) { layout.field.commit(to: source) { (splice, new) } }
   }
 
@@ -139,7 +144,7 @@ extension Presenter {
   ) {
     attach(list, to: layout)
     list.hasRefused = false
-    var (objects, ids, wanted) = ([any VarContainer](), Set<AnyHashable>(), [ContainerState]())
+    var (objects, wanted) = ([any VarContainer](), [ContainerState]())
     list.forEachSeat { element, position in
       if element.binding.list === list { element.binding.list = nil }
       if element.place?.list === list && element.place?.seat.position == position
@@ -148,17 +153,17 @@ extension Presenter {
         wanted.append(element)
       }
     }
-    if list.shape == .elements { ids.reserveCapacity(wanted.count) }
+    var ids = IDSet(for: layout.field, count: list.shape == .child ? 1 : wanted.count)
     binder.makeRoom(for: wanted.count)
     if filling { index.makeRoom(for: wanted.count) }
     lazy var depth = binder.depth(of: list.owner) + 1
     for element in list.shape == .child ? wanted.prefix(1) : wanted[...] {
       guard let object = object(for: element, in: layout, of: owner, list),
-        list.shape == .child || ids.insert(layout.field.identifiedType!.id(of: object)).inserted
+        ids.insert(object, after: objects)
       else { continue }
       objects.append(object)
       (element.binding.list, element.binding.position) = (list, element.place!.seat.position)
-      if filling && list.shape == .elements { complete(object, at: depth) }
+      if filling && list.shape == .elements { complete(object, of: element, at: depth) }
     }
     list.showAll()
     if filling { fill() }
@@ -207,10 +212,10 @@ extension Presenter {
   }
 
   /// Does now what a new element will need anyway, while its memory is in the processor's cache.
-  private func complete(_ object: any VarContainer, at depth: Int) {
+  private func complete(_ object: any VarContainer, of element: ContainerState, at depth: Int) {
     guard !unfilled.isEmpty else { return }
     fill()
-    index.node(for: object, at: depth)
+    index.node(for: object, at: depth, schema: element.binding.layout?.schema)
   }
 
   /// Sets the members of the objects that have been made, and of those that are made for them.

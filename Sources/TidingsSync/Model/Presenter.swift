@@ -38,7 +38,18 @@ final class Presenter {
         document.unshown.append(member)
       }
     }
+    var values = Few<(site: Int, member: MemberState)>()
     for member in exchange(&document.unshown, with: Few()) {
+      // Most are plain values that a Var shows already. Their objects are not touched until their turn.
+      if member.shape == .value && member.binding.field?.shape == .value
+        && !member.binding.isDetached
+        && !member.owner.hasRivalMembers
+      {
+        if member.unshownSince.take() != nil && !member.owner.isErased {
+          values.append((member.lastSite, member))
+        }
+        continue
+      }
       guard let since = member.unshownSince, let object = member.owner.binding.object,
         !member.owner.isErased,
         let field = member.binding.field ?? member.owner.binding.layout?.field(for: member.key),
@@ -59,6 +70,9 @@ final class Presenter {
         continue
       }
       plan(member, field, of: object, since: since, into: &steps)
+    }
+    values.forEachGroup(by: { $0.site }) { site, values in
+      steps.add(by: site) { for (_, member) in values { self.showValue(member) } }
     }
     steps.run(credit)
     if !moved.isEmpty || !lists.isEmpty { rearrange(moved, andWhole: lists, credit) }
@@ -103,19 +117,15 @@ final class Presenter {
     _ member: MemberState, _ field: FieldLayout, of object: any VarContainer, since: Int,
     into steps: inout Steps
   ) {
-    guard member.shape != .value && !member.needsWholeValue else {
-      return steps.add(by: member.lastSite) {
-        let source = field.field.source(in: object)
-        self.edit(member, in: source) { self.showWhole(member, field, in: source) }
-      }
-    }
     let source = field.field.source(in: object)
     @inline(__always)
     func add(by site: Int, _ body: @escaping () -> Void) {
       steps.add(by: site) { self.edit(member, in: source, body) }
     }
     // A Var that two containers share would get each edit twice.
-    if index.hasSharedMembers && index.member(of: source)?.isShared == true {
+    if member.shape == .value || member.needsWholeValue
+      || index.hasSharedMembers && index.member(of: source)?.isShared == true
+    {
       return add(by: member.lastSite) { self.showWhole(member, field, in: source) }
     }
     switch member.shape {
@@ -149,7 +159,7 @@ final class Presenter {
       let changes = list.takeChanges { read($0, by: field.rowCodec, in: member) }
       for (site, changes) in Dictionary(grouping: changes, by: \.site) {
         add(by: site) {
-          let (splice, new) = list.order!.show(changes.map(\.change))
+          let (splice, new) = list.order!.show(changes.map(\.change), new: changes.map(\.new))
           (source as! any AnyVarList).prepareAny(splice)(new)
         }
       }
@@ -197,6 +207,12 @@ final class Presenter {
   }
 
   // MARK: Whole values
+
+  private func showValue(_ member: MemberState) {
+    guard let field = member.binding.field, let object = member.owner.binding.object else { return }
+    let source = field.field.source(in: object)
+    edit(member, in: source) { showWhole(member, field, in: source) }
+  }
 
   /// Has the field show this member from now on.
   func attach(_ member: MemberState, to field: FieldLayout) {

@@ -48,12 +48,7 @@ extension TextSplice {
   /// If so, it takes and gives whole characters, since no two of ASCII but a CR and an LF make one.
   fileprivate func endsAmongASCII(in text: String) -> Bool {
     func isPlain(_ byte: UInt8?) -> Bool { byte.map { $0 < 0x80 && $0 != 0x0D } ?? true }
-    func byte(at offset: Int) -> UInt8? {
-      let bytes = text.utf8
-      return 0..<bytes.count ~= offset
-        ? bytes[bytes.index(bytes.startIndex, offsetBy: offset)] : nil
-    }
-    return isPlain(byte(at: offset - 1)) && isPlain(byte(at: offset + removed.count))
+    return isPlain(text.byte(at: offset - 1)) && isPlain(text.byte(at: offset + removed.count))
       && isPlain(removed.first) && isPlain(removed.last) && isPlain(inserted.first)
       && isPlain(inserted.last)
   }

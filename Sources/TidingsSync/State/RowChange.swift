@@ -2,20 +2,20 @@
 struct RowChange {
   var from: Int32?
   var to: Int32?
-  /// For an arrival, unless the element moves as it is.
-  var new: Any?
+  /// Whether an arrival has a new element, or else moves as it is.
+  var isNew = false
 }
 
 extension Order {
-  /// Shows the changes, and returns the edit that does the same in the model's list.
-  func show(_ changes: consuming [RowChange]) -> (splice: Splice, new: [Any?]) {
+  /// Shows the changes, and returns the edit that does the same in the model's list. `new` has each one's element.
+  func show(_ changes: [RowChange], new: [Any?] = []) -> (splice: Splice, new: [Any?]) {
     var leaving = Few<(offset: Int, index: Int)>()
     var coming = leaving
     for index in changes.indices {
       if let piece = changes[index].from { leaving.append((tree.offset(of: piece), index)) }
     }
     var links = Few(repeatElement(Int?.none, count: changes.count))
-    var (splice, new) = (Splice(), [Any?]())
+    var splice = Splice()
     for (offset, index) in leaving.sorted(by: { $0.offset < $1.offset }) {
       links[index] = splice.departures.count
       splice.departures.append(offset)
@@ -25,14 +25,15 @@ extension Order {
     for index in changes.indices {
       if let piece = changes[index].to { coming.append((tree.offset(of: piece), index)) }
     }
-    for (offset, index) in coming.sorted(by: { $0.offset < $1.offset }) {
-      let (from, to, element) = (changes[index].from, changes[index].to, changes[index].new.take())
+    coming = coming.sorted { $0.offset < $1.offset }
+    for (offset, index) in coming {
+      let change = changes[index]
       splice.arrivals.append(
         Splice.Arrival(
-          offset: offset, link: links[index], isReplaced: from != nil && element != nil,
-          isMoved: from != nil && from != to))
-      new.append(element)
+          offset: offset, link: links[index], isReplaced: change.from != nil && change.isNew,
+          isMoved: change.from != nil && change.from != change.to))
     }
-    return (splice, new)
+    let isInOrder = new.indices.elementsEqual(coming) { $0 == $1.index }
+    return (splice, isInOrder ? new : coming.map { new[$0.index] })
   }
 }

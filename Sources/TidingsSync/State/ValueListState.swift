@@ -204,7 +204,7 @@ final class ValueListState: PlainSequenceState {
 
   /// What the model must do to show the merges so far, with the site of each change. `read` gives nil for a value that
   /// the model can't hold.
-  func takeChanges(reading read: (JSON) -> Any?) -> [(site: Int, change: RowChange)] {
+  func takeChanges(reading read: (JSON) -> Any?) -> [(site: Int, change: RowChange, new: Any?)] {
     let bases = shownBases
     return exchange(&replaced, with: [:]).compactMap { id, shown in
       let from = order!.find(shown.position).flatMap {
@@ -213,11 +213,12 @@ final class ValueListState: PlainSequenceState {
       let (position, value) = (position(of: id), value(at: position(of: id), bases))
       var change = RowChange(from: from, to: value == nil ? nil : order!.find(position)?.piece)
       let isNew = from == nil || !value.isSpelt(like: shown.value)
-      if isNew, let value { change.new = read(value) }
-      if from == nil && change.new == nil { change.to = nil }
-      guard change.from != change.to || change.to != nil && change.new != nil else { return nil }
+      let new = isNew ? value.flatMap(read) : nil
+      change.isNew = new != nil
+      if from == nil && !change.isNew { change.to = nil }
+      guard change.from != change.to || change.to != nil && change.isNew else { return nil }
       let edit = isNew ? rows[id]?.content.winner(sites, bias: .absent)?.stamp.dot : nil
-      return ((edit ?? position).site, change)
+      return ((edit ?? position).site, change, new)
     }
   }
 
