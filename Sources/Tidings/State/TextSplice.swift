@@ -14,7 +14,7 @@ package struct TextSplice {
     func offset(of index: String.Index) -> Int {
       var offset = bytes.distance(from: bytes.startIndex, to: index)
       precondition(offset <= bytes.count, "Tidings: the range is out of the text's bounds.")
-      while text.byte(at: offset).map(UTF8.isContinuation) == true { offset -= 1 }
+      while text.isInsideScalar(at: offset) { offset -= 1 }
       return offset
     }
     let start = offset(of: range.lowerBound)
@@ -30,9 +30,9 @@ package struct TextSplice {
     guard end <= bytes.count else { return nil }
     let start = bytes.index(bytes.startIndex, offsetBy: offset)
     let range = start..<bytes.index(start, offsetBy: removed.count)
-    func cuts(at offset: Int) -> Bool { text.byte(at: offset).map(UTF8.isContinuation) == true }
-    if cuts(at: offset) { return nil }
-    return removed.isEmpty || !cuts(at: end) && bytes[range].elementsEqual(removed) ? range : nil
+    if text.isInsideScalar(at: offset) { return nil }
+    return removed.isEmpty || !text.isInsideScalar(at: end) && bytes[range].elementsEqual(removed)
+      ? range : nil
   }
 
   /// Whether it can't leave an equal text, as another spelling of "é" would.
@@ -50,6 +50,10 @@ extension String {
   @inlinable @inline(__always)
   package func byte(at offset: Int) -> UInt8? {
     0..<utf8.count ~= offset ? utf8[utf8.index(startIndex, offsetBy: offset)] : nil
+  }
+
+  fileprivate func isInsideScalar(at offset: Int) -> Bool {
+    byte(at: offset).map(UTF8.isContinuation) == true
   }
 }
 
