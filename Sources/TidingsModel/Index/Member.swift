@@ -49,7 +49,7 @@ package final class Member: Journal {
       }
       if let id = node.id { idCounts[id] = count(of: id) > 1 ? count(of: id) - 1 : nil }
     }
-    if new.count > idCounts.count { idCounts.reserveCapacity(idCounts.count + new.count) }
+    idCounts.makeRoom(for: new.count)
     for node in new where !isMove {
       node.parents.removeAll { !$0.containsOwner { $0.node.container != nil } }
       node.parents.append(self)

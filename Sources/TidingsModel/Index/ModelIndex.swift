@@ -156,9 +156,7 @@ package final class ModelIndex {
   }
 
   /// Call this before making many nodes.
-  package func makeRoom(for count: Int) {
-    if count > nodes.count { nodes.reserveCapacity(nodes.count + count + 1) }
-  }
+  package func makeRoom(for count: Int) { nodes.makeRoom(for: count) }
 
   package func member(of source: any MemberSource) -> Member? { member(among: source.journals) }
 

@@ -162,4 +162,10 @@ extension Dictionary {
     }
     self[key] = value
   }
+
+  /// Grows once for `added` new values, if they outnumber those that it has.
+  @inlinable @inline(__always)
+  package mutating func makeRoom(for added: Int) {
+    if added > count { reserveCapacity(count + added + 1) }
+  }
 }

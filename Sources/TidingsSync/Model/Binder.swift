@@ -75,9 +75,7 @@ final class Binder {
   }
 
   /// Call this before binding many objects.
-  func makeRoom(for count: Int) {
-    if count > states.count { states.reserveCapacity(states.count + count + 1) }
-  }
+  func makeRoom(for count: Int) { states.makeRoom(for: count) }
 
   /// Has `object` show `state`, in place of any that did. None of its members is bound yet.
   func bind(_ state: ContainerState, to object: any VarContainer, _ layout: Layout) {

@@ -122,9 +122,7 @@ final class Document {
     let join = Join(
       sites: sites, context: part.isCatchUp ? sites.closure(of: seen) : seen, total: total)
     for (site, profile) in part.profiles { sites.introduce(site, as: profile) }
-    if part.containers.count > numbers.count {
-      numbers.reserveCapacity(numbers.count + part.containers.count)
-    }
+    numbers.makeRoom(for: part.containers.count)
     // The containers are numbered in the part's order, and not as its lists name them.
     var states = Few<ContainerState>()
     for record in part.containers { states.append(container(record.name)) }
