@@ -73,8 +73,8 @@ struct PartWriter {
 
   private mutating func write(_ span: Part.Span) {
     out.write(fixed: sites[span.site].id, size: Sites.idSize)
-    out.write(number: span.from << 1 | (span.to > span.from ? 1 : 0))
-    guard span.to > span.from else { return }
+    out.write(number: span.from << 1 | (span.hasEdits ? 1 : 0))
+    guard span.hasEdits else { return }
     if span.round > 0 { out.bytes += [0, span.round] }
     out.write(number: span.to - span.from)
   }

@@ -53,7 +53,7 @@ final class LinkHub {
   }
 
   private func add(_ bytes: [UInt8], with spans: Few<Part.Span>, isHeld: Bool = false) {
-    let edits = spans.lazy.filter { $0.to > $0.from }.map { (self.sites[$0.site].id, $0.to) }
+    let edits = spans.lazy.filter { $0.hasEdits }.map { (self.sites[$0.site].id, $0.to) }
     let part = News(bytes: bytes, edits: Array(edits))
     if isHeld { held.append(part) } else { news.append(part) }
   }
@@ -65,7 +65,7 @@ final class LinkHub {
     guard wantsParts else { return join() }
     let spans = part.spans
     // A saved state may be large, and have one new edit.
-    let overlaps = spans.contains { $0.to > $0.from && sites[$0.site].count > $0.from }
+    let overlaps = spans.contains { $0.hasEdits && sites[$0.site].count > $0.from }
     let before = overlaps ? sites.vector : nil
     join()
     guard let news = before.map(document.part) else {
@@ -94,7 +94,7 @@ final class LinkHub {
       peer.noteEdits(leavingGap: error.kind == .damaged)
       throw error
     }
-    for span in parts.lazy.flatMap(\.spans) where span.to > span.from {
+    for span in parts.lazy.flatMap(\.spans) where span.hasEdits {
       peer.version.raise(sites[span.site].id, to: span.to)
     }
     inbox.take(parts, by: join)

@@ -132,7 +132,7 @@ final class Document {
       joinPlaces(of: part.containers[index], with: states[index], join)
     }
     for span in part.spans {
-      if !part.isCatchUp && span.from == span.to { sites.retire(CollectionOfOne(span.last)) }
+      if !part.isCatchUp && !span.hasEdits { sites.retire(CollectionOfOne(span.last)) }
       guard !sites.covers(span.last) else { continue }
       sites.advance(to: span.last)
       sites.setRound(of: span.site, to: span.round)

@@ -11,6 +11,7 @@ final class Part {
     /// That of the last of these edits, as `Echo` counts them.
     var round: UInt8 = 0
 
+    var hasEdits: Bool { to > from }
     var needed: Dot { Dot(site: site, counter: from) }
     var last: Dot { Dot(site: site, counter: to) }
   }
