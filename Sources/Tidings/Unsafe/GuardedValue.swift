@@ -59,14 +59,11 @@ extension Place {
   /// Invariant: the tag follows the vertex, and only the value can need more alignment than that.
   @inline(__always)
   init<First, Value>(ofTagIn object: AnyObject, after first: First.Type, beside value: Value.Type) {
-    let (word, mask) = (
-      MemoryLayout<UInt64>.size,
-      max(MemoryLayout<UInt64>.alignment, MemoryLayout<Value>.alignment) - 1
-    )
-    let start = (objectHeaderSize + MemoryLayout<First>.size + mask) & ~mask
-    self.init(
-      inObjectAt: Unmanaged.passUnretained(object).toOpaque(),
-      after: start + word - objectHeaderSize)
+    let alignment = max(MemoryLayout<UInt64>.alignment, MemoryLayout<Value>.alignment)
+    let vertex =
+      Unmanaged.passUnretained(object).toOpaque()
+      + offsetOfProperty(after: MemoryLayout<First>.size, alignment: alignment)
+    self.init(at: (vertex + MemoryLayout<UInt64>.size).assumingMemoryBound(to: State.self))
   }
 }
 

@@ -11,8 +11,7 @@ package struct Place<State> {
   /// The stored property that follows `offset` bytes of others in the object at `object`.
   @inlinable @_transparent
   init(inObjectAt object: UnsafeMutableRawPointer, after offset: Int = 0) {
-    let mask = MemoryLayout<State>.alignment &- 1
-    address = (object + ((objectHeaderSize &+ offset &+ mask) & ~mask))
+    address = (object + offsetOfProperty(after: offset, alignment: MemoryLayout<State>.alignment))
       .assumingMemoryBound(to: State.self)
   }
 
@@ -43,6 +42,13 @@ package struct Place<State> {
   func holds(_ field: inout State) -> Bool {
     withUnsafeMutablePointer(to: &field) { $0 == address }
   }
+}
+
+/// How far into an object the stored property lies that follows `offset` bytes of others.
+@inlinable @_transparent
+func offsetOfProperty(after offset: Int, alignment: Int) -> Int {
+  let mask = alignment &- 1
+  return (objectHeaderSize &+ offset &+ mask) & ~mask
 }
 
 /// A handle to state that lies in a `Place`.
