@@ -126,7 +126,7 @@ extension Presenter {
           member?.count(of: layout.field.identifiedType!.id(of: object)) ?? 0 == 0,
           ids.insert(object, after: objects)
         else { continue }
-        changes.append(RowChange(to: piece, isNew: true))
+        changes.append(RowChange(to: piece))
         objects.append(object)
         element.binding.list = list
         complete(object, of: element, at: depth)

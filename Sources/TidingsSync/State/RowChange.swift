@@ -2,12 +2,11 @@
 struct RowChange {
   var from: Int32?
   var to: Int32?
-  /// Whether an arrival has a new element, or else moves as it is.
-  var isNew = false
 }
 
 extension Order {
-  /// Shows the changes, and returns the edit that does the same in the model's list. `new` has each one's element.
+  /// Shows the changes, and returns the edit that does the same in the model's list. If any arrive, `new` has each
+  /// change's element, or nil for one that moves as it is.
   func show(_ changes: [RowChange], new: [Any?] = []) -> (splice: Splice, new: [Any?]) {
     var leaving = Few<(offset: Int, index: Int)>()
     var coming = leaving
@@ -30,7 +29,7 @@ extension Order {
       let change = changes[index]
       splice.arrivals.append(
         Splice.Arrival(
-          offset: offset, link: links[index], isReplaced: change.from != nil && change.isNew,
+          offset: offset, link: links[index], isReplaced: change.from != nil && new[index] != nil,
           isMoved: change.from != nil && change.from != change.to))
     }
     let isInOrder = new.indices.elementsEqual(coming) { $0 == $1.index }

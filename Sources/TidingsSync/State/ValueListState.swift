@@ -214,9 +214,8 @@ final class ValueListState: PlainSequenceState {
       var change = RowChange(from: from, to: value == nil ? nil : order!.find(position)?.piece)
       let isNew = from == nil || !value.isSpelt(like: shown.value)
       let new = isNew ? value.flatMap(read) : nil
-      change.isNew = new != nil
-      if from == nil && !change.isNew { change.to = nil }
-      guard change.from != change.to || change.to != nil && change.isNew else { return nil }
+      if from == nil && new == nil { change.to = nil }
+      guard change.from != change.to || change.to != nil && new != nil else { return nil }
       let edit = isNew ? rows[id]?.content.winner(sites, bias: .absent)?.stamp.dot : nil
       return ((edit ?? position).site, change, new)
     }
