@@ -12,7 +12,7 @@ extension Observer {
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> ObservationTransformer<Update<Value>> {
     let (receiver, site) = (receiver, Site(fileID, line, by: Self.self))
-    return ObservationTransformer(of: nil) { handle, handler in
+    return ObservationTransformer(of: nil, by: receiver) { handle, handler in
       let tracker = Tracker(on: isolation, read)
       handle.note(site)
       tracker.add(handle, ownedBy: receiver) { update, author in

@@ -63,6 +63,67 @@ import Testing
       { $0.removeDuplicates($1) })
   }
 
+  @Test func counting() {
+    check("1a", source.first(), { $0.first() }, { $0.first($1) }, { $0.first($1) })
+    let isTwo = { (number: Int?) in number == 2 }
+    check(
+      "2b", source.first(where: isTwo), { $0.first(where: isTwo) }, { $0.first(where: isTwo, $1) },
+      { $0.first(where: isTwo, $1) })
+    check("1a 1b", source.prefix(2), { $0.prefix(2) }, { $0.prefix(2, $1) }, { $0.prefix(2, $1) })
+    check(
+      "1b _a 2b", source.dropFirst(), { $0.dropFirst() }, { $0.dropFirst(1, $1) },
+      { $0.dropFirst(1, $1) })
+  }
+
+  @Test func remembering() {
+    let add = { (total: Int, number: Int?) in total + (number ?? 10) }
+    check(
+      "1a 2b 12a 14b", source.scan(0, add), { $0.scan(0, add) }, { $0.scan(0, add, $1) },
+      { $0.scan(0, add, $1) })
+    let isNotMore = { (last: Int?, next: Int?) in next ?? 0 <= last ?? 0 }
+    check(
+      "1a 2b", source.removeDuplicates(by: isNotMore), { $0.removeDuplicates(by: isNotMore) },
+      { $0.removeDuplicates(by: isNotMore, $1) }, { $0.removeDuplicates(by: isNotMore, $1) })
+  }
+
+  @Test func scanStepsOnceHoweverManyObserveOrRead() {
+    let count = Var(0)
+    let total = count.new().scan(100, +)
+    let recorders = [Recorder(total), Recorder(total)]
+    count <- 1
+    #expect(total.latestMessage == 101 && total.map { -$0 }.latestMessage == -101)
+    var heard: [Int] = []
+    withBatch {
+      count <- 2
+      ann.observe(total, includingLatest: true) { heard.append($0) }
+    }
+    #expect(recorders.allSatisfy { $0.messages == [101, 103] } && heard == [101, 103])
+  }
+
+  @Test func chainThatIsBegunTwiceCountsTwice() {
+    let chain = ann.observe(source).unwrap().dropFirst().scan(0, +).prefix(2)
+    var heard: [Int] = []
+    for _ in 0..<2 {
+      chain.receive { heard.append($0) }
+      for number in 1...4 { source.send(number) }
+    }
+    #expect(heard == [2, 5, 2, 5])
+  }
+
+  @Test func trailingClosureIsAHandlerUnlessItGivesABool() {
+    var heard: [String] = []
+    ann.observe(source).removeDuplicates { _, author in
+      heard.append("duplicates")
+      heard.append(name(of: author))
+    }
+    ann.observe(source).removeDuplicates { $0 == $1 }.first { $0 == 1 }.receive { _ in
+      heard.append("where")
+    }
+    ann.observe(source).first { heard.append("first \($0!)") }
+    source.send(1, from: bob)
+    #expect(heard == ["duplicates", "bob", "where", "first 1"])
+  }
+
   @Test func filteringByAuthor() {
     let isBob = { (author: AnyAuthor) in author === bob }
     check(

@@ -100,7 +100,7 @@ extension ObservationTransformer {
   }
 
   private var withAuthors: ObservationTransformer<(message: Message, author: AnyAuthor)> {
-    appending(Step { next in { message, author in next((message, keepable(author)), author) } })
+    appending(.passing { next in { message, author in next((message, keepable(author)), author) } })
   }
 
   private func runOnMainActor(

@@ -77,7 +77,7 @@ extension Observer {
     let (source, receiver) = (Messenger<Element>().named("\(type)"), receiver)
     var loop = Optional(iterate)
     weak var shared: Iteration<Element>?
-    return ObservationTransformer(of: source) { handle, handler in
+    return ObservationTransformer(of: source, by: receiver) { handle, handler in
       // A sequence can be iterated once, so a chain that is begun again joins in.
       let iteration = loop.take().map { Iteration(of: type, $0, into: source, on: home) } ?? shared
       shared = iteration

@@ -37,7 +37,7 @@ struct RateLimit<Time: Clock> {
 final class RateLimiter<Message, Time: Clock> {
   private let settings: RateLimit<Time>
   private let upstream: any Upstream
-  private let next: Handler<Message>
+  private let next: Inlet<Message>
   private let heldKind = HeldMessage<Message>.kind
   /// The message that waits for the alarm. It keeps the source, which holds the limiter, so if the
   /// actor has died, the alarm breaks that cycle. Other threads only ever release it.
@@ -46,13 +46,13 @@ final class RateLimiter<Message, Time: Clock> {
   private var alarmDeadline: Time.Instant?
   /// When a debounce's quiet interval ends. Moving this, and not the alarm, keeps a burst cheap.
   private var quietDeadline: Time.Instant?
+  private var isFinishing = false
   #if DEBUG
     /// The arrival of the last message that was held.
     private var heldEvent: Event?
   #endif
 
-  init(_ settings: RateLimit<Time>, after upstream: any Upstream, next: @escaping Handler<Message>)
-  {
+  init(_ settings: RateLimit<Time>, after upstream: any Upstream, next: Inlet<Message>) {
     self.settings = settings
     self.upstream = upstream
     self.next = next
@@ -60,12 +60,18 @@ final class RateLimiter<Message, Time: Clock> {
 
   private var intervalEnd: Time.Instant { settings.clock.now.advanced(by: settings.interval) }
 
-  func receive(_ message: Message, from author: AnyAuthor) {
+  var inlet: Inlet<Message> {
+    Inlet(receive: receive) { [self] in
+      if held.value == nil { next.finish() } else { isFinishing = true }
+    }
+  }
+
+  private func receive(_ message: Message, from author: AnyAuthor) {
     switch settings.policy {
     case .debounce(let mode):
       let deadline = intervalEnd
       let isFirst = exchange(&quietDeadline, with: deadline) == nil
-      if isFirst && mode == .immediateFirst { return next(message, author) }
+      if isFirst && mode == .immediateFirst { return next.receive(message, author) }
       if alarm == nil { setAlarm(at: deadline) }
       hold(message, from: author)
     case .throttle(let mode):
@@ -96,9 +102,10 @@ final class RateLimiter<Message, Time: Clock> {
       defer { frame.end() }
     #endif
     switch settings.policy {
-    case .debounce: next(message, author)
+    case .debounce: next.receive(message, author)
     case .throttle: openWindow(with: message, from: author)
     }
+    if isFinishing && self.held.value == nil { next.finish() }
     extendLifetime(held)
   }
 
@@ -116,7 +123,7 @@ final class RateLimiter<Message, Time: Clock> {
 
   private func openWindow(with message: Message, from author: AnyAuthor) {
     setAlarm(at: intervalEnd)
-    next(message, author)
+    next.receive(message, author)
   }
 
   private func setAlarm(at deadline: Time.Instant) {

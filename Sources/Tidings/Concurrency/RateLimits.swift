@@ -32,15 +32,15 @@ extension MessageSource {
 
   private func limited<Time: Clock>(by limit: RateLimit<Time>) -> TransformSource<Self, Message> {
     guard limit.interval > .zero else {
-      return TransformSource(self, step: Step { next in next }, named: limit.name)
+      return TransformSource(self, named: limit.name) { _ in .identity }
     }
     let shared = SharedLimit(on: limit.home)
     let step = Step<Message, Message> { next in
       let limiter = RateLimiter(limit, after: shared, next: next)
       shared.flushLimiter = { [weak limiter] in limiter?.flush() }
-      return limiter.receive
+      return limiter.inlet
     }
-    let source = TransformSource(self, step: step, named: limit.name)
+    let source = TransformSource(self, named: limit.name) { _ in step }
     shared.origin = { [weak source] in source?.origin }
     source.channel.conduit?.didAdd = shared.add
     return source
@@ -112,15 +112,12 @@ extension ObservationTransformer {
 
   private func limited<Time: Clock>(by limit: RateLimit<Time>) -> ObservationTransformer {
     guard limit.interval > .zero else { return self }
-    return ObservationTransformer(of: source) { handle, next in
-      let limiter = RateLimiter(limit, after: WeakSource(source, observedBy: handle)) {
-        // By now the observation may be paused or over.
-        #if DEBUG
-          if !handle.isReceiving { Tracer.conclude(handle.excuse) }
-        #endif
-        if handle.isReceiving { next($0, $1) }
-      }
-      begin(handle, limiter.receive)
+    return ObservationTransformer(observed) { handle, next in
+      // By the time a message goes on, the observation may be paused or over.
+      let next = Inlet(
+        receive: { if handle.admitsMessage() { next.receive($0, $1) } }, finish: next.finish)
+      let limiter = RateLimiter(limit, after: WeakSource(observed, by: handle), next: next)
+      connect(handle, limiter.inlet)
       handle.onFlush(of: limiter, on: limit.home) { $0.flush() }
     }
   }

@@ -12,7 +12,7 @@ extension MessageSource where Message: Sendable {
     buffering policy: AsyncStream<Message>.Continuation.BufferingPolicy = .unbounded,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> AsyncStream<Message> {
-    stream(policy, handle: ObservationHandle(at: Site(fileID, line))) { message, _ in message }
+    stream(policy, at: Site(fileID, line), as: { message, _ in message })
   }
 }
 
@@ -31,18 +31,22 @@ extension MessageSource {
     fileID: StaticString = #fileID, line: UInt = #line,
     as transform: @escaping (Message, AnyAuthor) -> Output
   ) -> AsyncStream<Output> {
-    stream(policy, handle: ObservationHandle(at: Site(fileID, line)), as: transform)
+    stream(policy, at: Site(fileID, line), as: transform)
   }
 
   @inline(__always)
   fileprivate func stream<Output: Sendable>(
-    _ policy: AsyncStream<Output>.Continuation.BufferingPolicy, handle: ObservationHandle,
+    _ policy: AsyncStream<Output>.Continuation.BufferingPolicy, at site: Site,
+    start: (ObservationHandle) -> Void = { _ in },
     as transform: @escaping (Message, AnyAuthor) -> Output
   ) -> AsyncStream<Output> {
+    let handle = ObservationHandle(at: site)
     let (stream, continuation) = AsyncStream.makeStream(of: Output.self, bufferingPolicy: policy)
     continuation.onTermination = { _ in handle.cancel() }
     let feed = StreamFeed(continuation, keeping: ifFedByOthers)
     messenger.add(handle, ownedBy: nil) { feed.continuation.yield(transform($0, $1)) }
+    start(handle)
+    if messenger.channel.isFinished { handle.cancel() }
     return stream
   }
 }
@@ -68,10 +72,9 @@ extension ObservableCache {
     includingLatest: Bool, fileID: StaticString = #fileID, line: UInt = #line,
     as transform: @escaping (Message, AnyAuthor) -> Output
   ) -> AsyncStream<Output> {
-    let handle = ObservationHandle(at: Site(fileID, line))
-    let stream = stream(policy, handle: handle, as: transform)
-    if includingLatest { deliverLatest(to: handle) }
-    return stream
+    stream(
+      policy, at: Site(fileID, line), start: { if includingLatest { deliverLatest(to: $0) } },
+      as: transform)
   }
 }
 

@@ -33,7 +33,9 @@ final class TaskRunner: @unchecked Sendable {
   ) {
     let runner = TaskRunner(chain, from: sourceActor, policy: policy, on: actor, handle: handle)
     let lease = Lease(of: runner)
-    chain.begin(handle) { message, _ in lease.runner.receive(makeRun(message)) }
+    let inlet = Inlet<Message>(
+      receive: { message, _ in lease.runner.receive(makeRun(message)) }, finish: runner.finish)
+    chain.connect(handle, inlet)
     handle.onFlush { [weak runner] in await runner?.flush() }
   }
 
@@ -41,7 +43,7 @@ final class TaskRunner: @unchecked Sendable {
     _ chain: ObservationTransformer<Message>, from sourceActor: (any Actor)?, policy: TaskPolicy,
     on actor: any Actor, handle: ObservationHandle
   ) {
-    (self.handle, source) = (handle, WeakSource(chain.source, observedBy: handle))
+    (self.handle, source) = (handle, WeakSource(chain.observed, by: handle))
     home = Home(actor)
     sourceHome = sourceActor === actor ? home : sourceActor.map(Home.init)
     (messageType, schedule) = (Message.self, TaskSchedule(policy))
@@ -70,6 +72,8 @@ final class TaskRunner: @unchecked Sendable {
     }
     consequences.carryOut()
   }
+
+  private func finish() { if withLock(self, { schedule.finish() }) { handle.cancel() } }
 
   private func end() { withLock(self) { schedule.endAll() }.carryOut() }
 
@@ -153,6 +157,7 @@ final class TaskRunner: @unchecked Sendable {
   private func end(_ run: TaskRun?, by worker: Int, keeping kept: LockedSlot<AnyObject>) -> Bool {
     guard let consequences = withLock(self, { schedule.end(run, by: worker) }) else { return true }
     if sourceHome === home || sourceHome?.enqueue({ _ = kept.take() }) != true { _ = kept.take() }
+    if consequences.isFinished { handle.cancel() }
     consequences.carryOut()
     return false
   }

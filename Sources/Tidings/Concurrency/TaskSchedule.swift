@@ -25,6 +25,8 @@ struct TaskSchedule {
     fileprivate var resumed: [Waiter] = []
     fileprivate var dropped: [TaskRun] = []
     fileprivate(set) var isFirstRefusal = false
+    /// Whether the last run is over, and no more messages will come.
+    fileprivate(set) var isFinished = false
     #if DEBUG
       fileprivate(set) var verdict = "queued a task"
     #endif
@@ -41,6 +43,7 @@ struct TaskSchedule {
   private var workers: [Int: Task<Void, Never>] = [:]
   private var lastWorker = 0
   private var hasEnded = false
+  private var isFinishing = false
   private var hasRefused = false
 
   /// The flushes of this observation, by the runners that wait for their callers; see `FlushGraph`.
@@ -111,7 +114,15 @@ struct TaskSchedule {
     workers[worker] = nil
     // A flood leaves no large tables behind.
     if workers.isEmpty && workers.capacity > 64 { (workers, running, flushing) = ([:], [], [:]) }
-    return endFlushes()
+    var consequences = endFlushes()
+    consequences.isFinished = isFinishing && workers.isEmpty
+    return consequences
+  }
+
+  /// Notes that no more messages will come, and says whether all runs are over already.
+  mutating func finish() -> Bool {
+    isFinishing = true
+    return workers.isEmpty
   }
 
   /// Drops what waits, and cancels what runs.

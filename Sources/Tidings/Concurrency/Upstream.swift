@@ -8,26 +8,26 @@ protocol Upstream {
   func keep() -> AnyObject
 }
 
-/// The source of one observation.
+/// The source of one observation, and those that it has merged in.
 struct WeakSource: Upstream {
   private final class Kept {
     let source: AnyObject?
     /// A source that sends as it dies can't be kept, but its observations can (D7).
     let channel: Channel?
-    let subject: AnyObject?
+    let others: [AnyObject]
 
-    init(_ source: AnyObject?, _ channel: Channel?) {
+    init(_ source: AnyObject?, _ channel: Channel?, merged: [AnyObject]) {
       (self.source, self.channel) = (source, channel)
-      // A feed would be the farthest origin that the source holds. Only a living source knows those.
-      let start =
-        source == nil ? channel : channel?.withOrigins.first { $0.conduit?.holdsOrigin != true }
-      subject = start?.subject?.object
+      // A feed would be among the origins that the source holds. Only a living source knows those.
+      let origins = source == nil ? nil : channel?.withOrigins(thatAreHeld: true)
+      others = merged + (origins ?? [channel].compactMap { $0 }).compactMap(\.subject?.object)
     }
   }
 
   private let source: WeakAuthor
   private weak var channel: Channel?
   private let standIn: WeakAuthor
+  private var merged: [WeakSource] = []
 
   /// If the observation owns its source, there is nothing to keep, and its handle is the author.
   init(_ source: (any MessageSource)?, observedBy handle: ObservationHandle) {
@@ -36,13 +36,17 @@ struct WeakSource: Upstream {
     standIn = WeakAuthor(source == nil ? handle : nil)
   }
 
-  var author: AnyAuthor { source.object ?? standIn.object ?? DepartedAuthor.shared }
+  init(_ observed: Observed, by handle: ObservationHandle) {
+    self.init(observed.source, observedBy: handle)
+    merged = observed.merged.map { WeakSource($0, observedBy: handle) }
+  }
 
-  func keep() -> AnyObject { Kept(source.object, channel) }
-}
+  var author: AnyAuthor {
+    source.object ?? standIn.object ?? merged.lazy.compactMap(\.source.object).first
+      ?? DepartedAuthor.shared
+  }
 
-extension MessageSource {
-  fileprivate var erasedChannel: Channel { messenger.channel }
+  func keep() -> AnyObject { Kept(source.object, channel, merged: merged.map { $0.keep() }) }
 }
 
 extension ObservationHandle {

@@ -10,6 +10,8 @@ package final class Channel {
   private var isDelivering = false
   /// Whether a handler that takes an author has ever observed. Until then nobody needs to find one.
   private(set) var needsAuthors = false
+  /// Whether it is a transform source's that will send no more.
+  var isFinished = false
   /// Advances when an observation begins. A message is for those that began by its moment (D3).
   private(set) var now: UInt64 = 0
   /// Messages sent during a delivery, which that delivery's call sends next (D2).
@@ -24,7 +26,7 @@ package final class Channel {
 
   // A source that others feed has one of these two. They are used only while it lives.
 
-  var conduit: (any Conduit)?
+  var conduit: Conduit?
   /// Brings a computed source up to date, so that nothing from before reaches a new observer (D3).
   var prepare: (() -> Void)?
 
@@ -70,9 +72,6 @@ package final class Channel {
 
   var isFedByOthers: Bool { conduit != nil || prepare != nil }
 
-  /// This channel, and those that feed it, nearest first.
-  var withOrigins: some Sequence<Channel> { sequence(first: self) { $0.conduit?.origin } }
-
   // MARK: Observing
 
   /// Starts an observation. Its messages will all have a moment of at least `earliest`.
@@ -92,7 +91,7 @@ package final class Channel {
     handle.record.begin(
       at: now, in: observations, ownedBy: receiver?.observations, calling: handler)
     if let conduit, !handler.isTimed {
-      for channel in withOrigins { channel.conduit?.didAdd?(handle, conduit.source) }
+      for channel in withOrigins() { channel.conduit?.didAdd?(handle, conduit.source()) }
     }
     transaction?.releaseHold()
     withExtendedLifetime((handle, receiver)) {}
@@ -110,8 +109,8 @@ package final class Channel {
       prepare?()
       return (now, lastWaiting) = (max(now, earliest) + 1, nil)
     }
-    let channels = Array(withOrigins)
-    channels.last?.prepare?()
+    let channels = withOrigins()
+    for channel in channels { channel.prepare?() }
     let start = channels.reduce(earliest) { max($0, $1.now) } + 1
     for channel in channels { (channel.now, channel.lastWaiting) = (start, nil) }
   }

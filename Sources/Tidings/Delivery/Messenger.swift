@@ -78,6 +78,8 @@ open class Messenger<Message>: MessageSource {
 }
 
 extension MessageSource {
+  var erasedChannel: Channel { messenger.channel }
+
   /// This source if only other sources feed it, so that nothing else has reason to hold it (S1).
   package var ifFedByOthers: Self? {
     messenger === self && messenger.channel.isFedByOthers ? self : nil

@@ -38,6 +38,7 @@ public final class ObservationHandle: @unchecked Sendable {
       } else if record.flags.remove(flag) == flag {
         didResume()
       }
+      for part in hooks?.parts ?? [] { part.isPaused = newValue }
       withExtendedLifetime(self) {}
     }
   }
@@ -58,6 +59,23 @@ public final class ObservationHandle: @unchecked Sendable {
 
   package var hasRun: Bool { withExtendedLifetime(self) { record.runs.hasRun } }
   package var isReceiving: Bool { withExtendedLifetime(self) { record.flags.value == 0 } }
+
+  /// `isReceiving`, for a message that comes by another way than the source's list. A trace says why it is skipped.
+  @inline(__always)
+  func admitsMessage() -> Bool {
+    #if DEBUG
+      if !isReceiving { Tracer.conclude(excuse) }
+    #endif
+    return isReceiving
+  }
+
+  /// Has debug builds show this observation, which has not begun, as a part of `leader`.
+  func serve(_ leader: ObservationHandle) {
+    #if DEBUG
+      debugNote = leader.debugNote
+      (debugNote.role, debugNote.source) = (.member(of: leader), nil)
+    #endif
+  }
 
   // MARK: The handler
 
@@ -80,6 +98,8 @@ public final class ObservationHandle: @unchecked Sendable {
     var afterRun: [() -> Void] = []
     var kept: [AnyObject] = []
     var flushes: [Flush] = []
+    var onFinish: (() -> Void)?
+    var parts: [ObservationHandle] = []
   }
 
   private var hooks: Hooks? { withExtendedLifetime(self) { record.attachment.map(knownObject) } }
@@ -89,6 +109,7 @@ public final class ObservationHandle: @unchecked Sendable {
     if let old {
       (new.onResume, new.afterRun) = (old.onResume, old.afterRun)
       (new.kept, new.flushes) = (old.kept, old.flushes)
+      (new.onFinish, new.parts) = (old.onFinish, old.parts)
     }
     update(new)
     // Tasks that were cancelled may still be running, and a flush waits for those too.
@@ -111,6 +132,20 @@ public final class ObservationHandle: @unchecked Sendable {
 
   /// Holds `object` until the observation ends.
   func keep(_ object: AnyObject) { updateHooks { $0.kept.append(object) } }
+
+  /// Has `parts` pause, flush and end with this observation.
+  func adopt(_ parts: [ObservationHandle]) {
+    updateHooks {
+      $0.parts = parts
+      $0.kept += parts.map(Cancelling.init)
+      $0.flushes.append { for part in parts { await part.flush() } }
+    }
+  }
+
+  func onFinish(_ action: @escaping () -> Void) { updateHooks { $0.onFinish = action } }
+
+  /// Acts on the end of the source's messages, in its domain.
+  func finish() { (hooks?.onFinish ?? cancel)() }
 
   /// Calls `action`, on the resuming thread, whenever the observation starts receiving again.
   package func onResume(_ action: @escaping @Sendable () -> Void) {
@@ -144,4 +179,13 @@ public final class ObservationHandle: @unchecked Sendable {
     record.runs = .init(areReported: areSampled, hasRun: true, areSampled: areSampled)
     for sample in samplers { sample() }
   }
+}
+
+/// Ends an observation when it is released.
+final class Cancelling {
+  private let handle: ObservationHandle
+
+  init(_ handle: ObservationHandle) { self.handle = handle }
+
+  deinit { handle.cancel() }
 }

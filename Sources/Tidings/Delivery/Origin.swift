@@ -52,6 +52,14 @@ func enterOrigin(_ author: Borrowed<AnyAuthor>) -> Origin? {
   return outer
 }
 
+/// Whether the author of the message that is being delivered only stands in, as a source does when nobody is named.
+@usableFromInline
+func namesNobody(_ author: AnyAuthor) -> Bool {
+  AtomicWord(.keepsOrigins).value != 0
+    && Transaction.current.cause.origin.author != Borrowed(author)
+    && author is any MessageSource
+}
+
 extension Origin {
   /// Puts this origin back. The caller still holds the author that replaced it.
   @usableFromInline

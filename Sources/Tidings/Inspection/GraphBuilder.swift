@@ -86,7 +86,9 @@
       var all = label.partners.map {
         Connection(other: $0, isIncoming: false, link: .binding, text: "bound")
       }
-      if let origin = label.origin { all.append(Connection(other: origin, isIncoming: true)) }
+      for case let origin? in [label.origin, label.branch] {
+        all.append(Connection(other: origin, isIncoming: true))
+      }
       all += (label.observations?.handles ?? []).compactMap(connection)
       // A registrar's property may be read by trackers of other domains.
       guard let held = label.node, held.node.state.isComputed || !held.node.isShared else {

@@ -79,6 +79,7 @@ extension Inspector {
     init?(_ handle: ObservationHandle) {
       let note = handle.debugNote
       var (leader, observer) = (handle, note.observer)
+      if case .whole = note.role { return nil }
       if case .member(let keeper) = note.role { leader = keeper }
       if case .relay = note.role { observer = note.label }
       guard handle.isActive, leader.isActive else { return nil }

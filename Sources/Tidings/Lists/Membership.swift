@@ -88,8 +88,9 @@ final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
     if let key, let member = membersByKey[key] { return member }
     let source = source(element)
     if key == nil, let hash = comparer.identity.hash(element) {
-      let root = Array(source.messenger.channel.withOrigins).last!
-      key = Key(object: ObjectIdentifier(root), hash: hash)
+      let roots = source.messenger.channel.withOrigins().filter { $0.conduit?.origin() == nil }
+      let others = roots.dropFirst().map(ObjectIdentifier.init)
+      key = Key(object: ObjectIdentifier(roots[0]), hash: hash ^ others.hashValue)
       if let member = membersByKey[key!] {
         if comparer.identity.isShared(member.element, element) {
           extendLifetime(exchange(&member.element, with: element))
@@ -103,16 +104,12 @@ final class Membership<Element, Source: MessageSource>: ListFollower<Element> {
     let handler = ObservationHandler<Source.Message>.timed {
       [handle, receive] message, author, moment in
       #if DEBUG
-        if !handle.isReceiving { Tracer.conclude(handle.excuse) }
         if moment >= member.end { Tracer.conclude("skipped, since the element had left the list") }
       #endif
-      guard moment < member.end, handle.isReceiving else { return }
+      guard moment < member.end, handle.admitsMessage() else { return }
       receive(member.element, message, author)
     }
-    #if DEBUG
-      member.handle.debugNote = handle.debugNote
-      (member.handle.debugNote.role, member.handle.debugNote.source) = (.member(of: handle), nil)
-    #endif
+    member.handle.serve(handle)
     source.messenger.channel.add(member.handle, ownedBy: nil, handler: handler)
     return member
   }

@@ -119,6 +119,11 @@ public final class Variable<Value>: Messenger<Update<Value>>, ObservableCache {
       origin?.leave()
       extendLifetime(author)
     }
+    setKeepingOrigin(newValue, as: author)
+  }
+
+  @inlinable @inline(__always)
+  func setKeepingOrigin(_ newValue: Value, as author: AnyAuthor?) {
     guard _fastPath(!hasLinks && !(storage.hasVertex && hasEarlyListeners(at: storage.vertex)))
     else { return announceAndSet(newValue, as: author) }
     commit(

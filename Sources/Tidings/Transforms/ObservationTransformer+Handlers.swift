@@ -157,6 +157,134 @@ extension ObservationTransformer {
     removeDuplicates().receive(handler)
   }
 
+  /// Receives each message that `areEqual` doesn't take for the last one received.
+  @inlinable @discardableResult
+  public func removeDuplicates(
+    by areEqual: @escaping (Message, Message) -> Bool, _ handler: @escaping (Message) -> Void
+  ) -> ObservationHandle {
+    removeDuplicates(by: areEqual).receive(handler)
+  }
+
+  /// Receives each message that `areEqual` doesn't take for the last one received, with its author.
+  @inlinable @discardableResult
+  public func removeDuplicates(
+    by areEqual: @escaping (Message, Message) -> Bool,
+    _ handler: @escaping (Message, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    removeDuplicates(by: areEqual).receive(handler)
+  }
+
+  /// Receives the running result after each message.
+  @inlinable @discardableResult
+  public func scan<Result>(
+    _ initial: Result, _ combine: @escaping (Result, Message) -> Result,
+    _ handler: @escaping (Result) -> Void
+  ) -> ObservationHandle {
+    scan(initial, combine).receive(handler)
+  }
+
+  /// Receives the running result after each message, with its author.
+  @inlinable @discardableResult
+  public func scan<Result>(
+    _ initial: Result, _ combine: @escaping (Result, Message) -> Result,
+    _ handler: @escaping (Result, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    scan(initial, combine).receive(handler)
+  }
+
+  /// Receives each message after the first `count`.
+  @inlinable @discardableResult
+  public func dropFirst(_ count: Int = 1, _ handler: @escaping (Message) -> Void)
+    -> ObservationHandle
+  {
+    dropFirst(count).receive(handler)
+  }
+
+  /// Receives each message after the first `count`, with its author.
+  @inlinable @discardableResult
+  public func dropFirst(_ count: Int = 1, _ handler: @escaping (Message, AnyAuthor) -> Void)
+    -> ObservationHandle
+  {
+    dropFirst(count).receive(handler)
+  }
+
+  /// Receives each of the first `count` messages.
+  @inlinable @discardableResult
+  public func prefix(_ count: Int, _ handler: @escaping (Message) -> Void) -> ObservationHandle {
+    prefix(count).receive(handler)
+  }
+
+  /// Receives each of the first `count` messages, with its author.
+  @inlinable @discardableResult
+  public func prefix(_ count: Int, _ handler: @escaping (Message, AnyAuthor) -> Void)
+    -> ObservationHandle
+  {
+    prefix(count).receive(handler)
+  }
+
+  /// Receives the first message.
+  @inlinable @discardableResult
+  public func first(_ handler: @escaping (Message) -> Void) -> ObservationHandle {
+    first().receive(handler)
+  }
+
+  /// Receives the first message, with its author.
+  @inlinable @discardableResult
+  public func first(_ handler: @escaping (Message, AnyAuthor) -> Void) -> ObservationHandle {
+    first().receive(handler)
+  }
+
+  /// Receives the first message for which `isMeant` is true.
+  @inlinable @discardableResult
+  public func first(
+    where isMeant: @escaping (Message) -> Bool, _ handler: @escaping (Message) -> Void
+  ) -> ObservationHandle {
+    first(where: isMeant).receive(handler)
+  }
+
+  /// Receives the first message for which `isMeant` is true, with its author.
+  @inlinable @discardableResult
+  public func first(
+    where isMeant: @escaping (Message) -> Bool, _ handler: @escaping (Message, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    first(where: isMeant).receive(handler)
+  }
+
+  /// Receives each message of this chain or of `other`.
+  @inlinable @discardableResult
+  public func merge(
+    with other: some MessageSource<Message>, fileID: StaticString = #fileID, line: UInt = #line,
+    _ handler: @escaping (Message) -> Void
+  ) -> ObservationHandle {
+    merge(with: other, fileID: fileID, line: line).receive(handler)
+  }
+
+  /// Receives each message of this chain or of `other`, with its author.
+  @inlinable @discardableResult
+  public func merge(
+    with other: some MessageSource<Message>, fileID: StaticString = #fileID, line: UInt = #line,
+    _ handler: @escaping (Message, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    merge(with: other, fileID: fileID, line: line).receive(handler)
+  }
+
+  /// Receives each message of the source that `select` gave last.
+  @inlinable @discardableResult
+  public func switchMap<Source: MessageSource>(
+    _ select: @escaping (Message) -> Source?, _ handler: @escaping (Source.Message) -> Void
+  ) -> ObservationHandle {
+    switchMap(select).receive(handler)
+  }
+
+  /// Receives each message of the source that `select` gave last, with its author.
+  @inlinable @discardableResult
+  public func switchMap<Source: MessageSource>(
+    _ select: @escaping (Message) -> Source?,
+    _ handler: @escaping (Source.Message, AnyAuthor) -> Void
+  ) -> ObservationHandle {
+    switchMap(select).receive(handler)
+  }
+
   /// Calls `handler` for each message that equals `message`.
   @inlinable @discardableResult
   public func select(_ message: Message, _ handler: @escaping () -> Void) -> ObservationHandle

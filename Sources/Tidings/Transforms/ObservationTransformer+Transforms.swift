@@ -1,3 +1,6 @@
+// A transform that takes a test is disfavoured where its name also takes just a handler. A trailing closure of several
+// statements would fit both.
+
 extension ObservationTransformer {
   /// Passes on `transform` of each message.
   @inlinable @inline(__always)
@@ -48,12 +51,55 @@ extension ObservationTransformer {
 
   /// Passes on the messages by `author`, who is held weakly. Nil matches nobody.
   public func from(_ author: AnyAuthor?) -> ObservationTransformer {
-    appending(.filterAuthor(Predicates.isFrom(author), named: "from"))
+    let keep = Predicates.isFrom(author)
+    return appending(.filterAuthor(keep, named: "from"))
   }
 
   /// Passes on the messages by anyone but `author`, who is held weakly.
   public func notFrom(_ author: AnyAuthor?) -> ObservationTransformer {
-    appending(.filterAuthor(Predicates.isNotFrom(author), named: "notFrom"))
+    let keep = Predicates.isNotFrom(author)
+    return appending(.filterAuthor(keep, named: "notFrom"))
+  }
+
+  /// Leaves out each message that `areEqual` takes for the last one that passed.
+  @inlinable @inline(__always) @_disfavoredOverload
+  public func removeDuplicates(by areEqual: @escaping (Message, Message) -> Bool)
+    -> ObservationTransformer
+  {
+    appending(.removeDuplicates(by: areEqual))
+  }
+
+  /// Passes on a running result: `combine` of the result so far, at first `initial`, and each message.
+  ///
+  /// ```swift
+  /// observe(points).scan(0, +) { total in print(total) }
+  /// ```
+  @inlinable @inline(__always)
+  public func scan<Result>(_ initial: Result, _ combine: @escaping (Result, Message) -> Result)
+    -> ObservationTransformer<Result>
+  {
+    appending(.scan(in: Box(initial), combine))
+  }
+
+  /// Leaves out the first `count` messages.
+  @inlinable @inline(__always)
+  public func dropFirst(_ count: Int = 1) -> ObservationTransformer { appending(.dropFirst(count)) }
+
+  /// Passes on the first `count` messages, and then ends the observation. A rate limit or a task that follows gets to
+  /// finish its work first.
+  @inlinable @inline(__always)
+  public func prefix(_ count: Int) -> ObservationTransformer {
+    appending(.prefix(count, named: "prefix"))
+  }
+
+  /// Passes on one message, and then ends the observation as ``prefix(_:)`` does.
+  @inlinable
+  public func first() -> ObservationTransformer { appending(.prefix(1, named: "first")) }
+
+  /// Passes on the first message for which `isMeant` is true, and then ends the observation as ``prefix(_:)`` does.
+  @inlinable @_disfavoredOverload
+  public func first(where isMeant: @escaping (Message) -> Bool) -> ObservationTransformer {
+    appending(.filter(isMeant, named: "first(where:)")).first()
   }
 }
 
@@ -65,12 +111,8 @@ extension ObservationTransformer where Message: Equatable {
   }
 
   /// Leaves out each message that equals the one before it.
-  public func removeDuplicates() -> ObservationTransformer {
-    ObservationTransformer(of: source) { handle, next in
-      appending(.filter(Predicates.differsFromPrevious(), named: "removeDuplicates")).begin(
-        handle, next)
-    }
-  }
+  @inlinable
+  public func removeDuplicates() -> ObservationTransformer { removeDuplicates(by: { $0 == $1 }) }
 }
 
 extension ObservationTransformer where Message == Void {

@@ -4,28 +4,51 @@
 /// observe(title).new().unwrap("Untitled").map({ $0.count }) { length in print(length) }
 /// ```
 ///
-/// End a chain with `receive`, `assign(to:on:)`, or a handler given to its last transform. The
+/// End a chain with `receive`, `assign`, `task`, or a handler given to its last transform. The
 /// transforms belong to this one observation, so nothing needs to be stored.
 public struct ObservationTransformer<Message> {
-  /// Begins the observation, with the handler for the chain's output.
-  @usableFromInline let begin: (ObservationHandle, @escaping Handler<Message>) -> Void
-
-  /// What is observed, or nil if the observation makes and owns its source.
-  @usableFromInline let source: (any MessageSource)?
+  @usableFromInline let observed: Observed
+  /// Begins the observation, with the way on for the chain's output.
+  @usableFromInline let connect: (ObservationHandle, Inlet<Message>) -> Void
 
   @inlinable @inline(__always)
+  init(_ observed: Observed, connect: @escaping (ObservationHandle, Inlet<Message>) -> Void) {
+    (self.observed, self.connect) = (observed, connect)
+  }
+
+  /// The start of a chain, whose observation `begin` makes. `source` is nil if that makes and owns its source.
+  @inlinable @inline(__always)
   package init(
-    of source: (any MessageSource)?,
+    of source: (any MessageSource)?, by receiver: Receiver,
     begin: @escaping (ObservationHandle, @escaping Handler<Message>) -> Void
   ) {
-    self.source = source
-    self.begin = begin
+    // After `prefix(0)`, it has ended before it begins.
+    self.init(Observed(source, by: receiver)) { if $0.isActive { begin($0, $1.receive) } }
   }
 
   @inlinable @inline(__always)
-  func appending<Output>(_ step: Step<Message, Output>) -> ObservationTransformer<Output> {
-    let begin = begin
-    return ObservationTransformer<Output>(of: source) { begin($0, step.connect($1)) }
+  init(observing source: some MessageSource<Message>, by receiver: Receiver, at site: Site) {
+    self.init(Observed(source, by: receiver)) { handle, inlet in
+      guard handle.isActive else { return }
+      handle.note(site)
+      source.messenger.add(handle, ownedBy: receiver, handler: inlet.receive)
+      source.messenger.channel.onFinish(of: handle, inlet.finish)
+    }
+  }
+
+  /// The step is made anew each time that the chain is begun.
+  @inlinable @inline(__always)
+  func appending<Output>(_ step: @autoclosure @escaping () -> Step<Message, Output>)
+    -> ObservationTransformer<Output>
+  {
+    let connect = connect
+    return ObservationTransformer<Output>(observed) { connect($0, step().connect($1)) }
+  }
+
+  /// Begins the observation, with a handler that keeps no message for later.
+  @inlinable @inline(__always)
+  func begin(_ handle: ObservationHandle, _ handler: @escaping Handler<Message>) {
+    connect(handle, Inlet(receive: handler) { handle.cancel() })
   }
 
   /// Begins observing, and calls `handler` with each message.
@@ -99,22 +122,20 @@ public struct ObservationTransformer<Message> {
   ) -> ObservationHandle {
     receive(with: owner, handler)
   }
+}
 
-  /// Begins observing, and writes each message to a property of `object`, which is held weakly.
-  @discardableResult
-  public func assign<Root: AnyObject>(
-    to keyPath: ReferenceWritableKeyPath<Root, Message>, on object: Root
-  ) -> ObservationHandle {
-    receive(with: object) { object, message in object[keyPath: keyPath] = message }
-  }
+/// Whose observation a chain is, and of what.
+@usableFromInline
+struct Observed {
+  @usableFromInline let receiver: Receiver
+  /// Nil if the observation makes and owns its source.
+  @usableFromInline let source: (any MessageSource)?
+  /// The sources that `merge` has added.
+  @usableFromInline var merged: [any MessageSource] = []
 
-  /// Begins observing, and writes each message to an optional property of `object`, which is held
-  /// weakly.
-  @discardableResult
-  public func assign<Root: AnyObject>(
-    to keyPath: ReferenceWritableKeyPath<Root, Message?>, on object: Root
-  ) -> ObservationHandle {
-    receive(with: object) { object, message in object[keyPath: keyPath] = message }
+  @inlinable @inline(__always)
+  init(_ source: (any MessageSource)?, by receiver: Receiver) {
+    (self.source, self.receiver) = (source, receiver)
   }
 }
 
@@ -125,11 +146,8 @@ extension Observer {
     _ source: consuming Source, fileID: StaticString = #fileID, line: UInt = #line
   ) -> ObservationTransformer<Source.Message> {
     willObserve(&source, fileID, line)
-    let (source, receiver, site) = (consume source, receiver, Site(fileID, line, by: Self.self))
-    return ObservationTransformer(of: source) { handle, handler in
-      handle.note(site)
-      source.messenger.add(handle, ownedBy: receiver, handler: handler)
-    }
+    return ObservationTransformer(
+      observing: consume source, by: receiver, at: Site(fileID, line, by: Self.self))
   }
 
   /// Starts a chain of transforms for one observation of `cache`. If `includingLatest` is true, the
@@ -141,9 +159,9 @@ extension Observer {
     willObserve(&cache, fileID, line)
     let cache = consume cache
     let chain = observe(cache, fileID: fileID, line: line)
-    return ObservationTransformer(of: cache) { handle, handler in
-      chain.begin(handle, handler)
-      if includingLatest { cache.deliverLatest(to: handle) }
+    return ObservationTransformer(chain.observed) { handle, inlet in
+      chain.connect(handle, inlet)
+      if includingLatest && handle.isActive { cache.deliverLatest(to: handle) }
     }
   }
 }

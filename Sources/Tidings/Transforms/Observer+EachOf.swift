@@ -52,7 +52,7 @@ extension Observer {
   func observeEach<List: ListSource, Source: MessageSource>(
     of list: List, source: @escaping (List.Element) -> Source, at site: Site
   ) -> ObservationTransformer<(element: List.Element, message: Source.Message)> {
-    ObservationTransformer(of: list) { [receiver] handle, handler in
+    ObservationTransformer(of: list, by: receiver) { [receiver] handle, handler in
       handle.note(site)
       Membership(handle, source: source) { handler(($0, $1), $2) }.start(
         on: list, ownedBy: receiver)

@@ -3,7 +3,7 @@
 /// It observes its origin from the moment it is made, and holds it strongly. Something must hold
 /// the transform in turn, because observing doesn't.
 public class TransformSource<Origin: MessageSource, Message>: Messenger<Message> {
-  private var relay: Relay<Origin.Message, Message>?
+  private var link: (relay: Relay<Message>, step: Step<Origin.Message, Message>)?
   /// Nil only in `deinit`, which releases a long chain of transforms without recursion.
   private var heldOrigin: Origin?
 
@@ -12,26 +12,31 @@ public class TransformSource<Origin: MessageSource, Message>: Messenger<Message>
   public final var origin: Origin {
     get { heldOrigin! }
     set {
-      if relay?.feeds(newValue.messenger) == true { return reportRingOfOrigins(in: self) }
+      guard let (relay, step) = link else { return }
+      if relay.feeds(newValue) { return reportRingOfOrigins(in: self) }
       if exchange(&heldOrigin, with: newValue) !== newValue {
-        relay?.connect(to: newValue.messenger)
+        relay.connect(to: newValue.messenger, through: step)
       }
     }
   }
 
   /// `name` is the transform's, for traces.
   init(
-    _ origin: Origin, step: Step<Origin.Message, Message>, named name: StaticString,
-    keepsMoment: Bool = true
+    _ origin: Origin, named name: StaticString, keepsMoment: Bool = true,
+    step makeStep: (Relay<Message>) -> Step<Origin.Message, Message>
   ) {
     heldOrigin = origin
     super.init()
-    relay = Relay(step, named: name, into: self, keepsMoment: keepsMoment) { $0.origin.messenger }
+    let relay = Relay(into: self, named: name, keepsMoment: keepsMoment) { $0.origin.erasedChannel }
+    let step = makeStep(relay)
+    link = (relay, step)
+    relay.connect(to: origin.messenger, through: step)
   }
 
   deinit {
-    // The origin may send as it dies, and this source must not pass that on.
-    relay = nil
+    // An origin may send as it dies, and this source must not pass that on.
+    link?.relay.disconnectAll()
+    Teardown.release(&link)
     Teardown.release(&heldOrigin)
   }
 }
@@ -43,7 +48,7 @@ public final class Mapper<Origin: MessageSource, Mapped>: TransformSource<Origin
   /// Makes a source that sends `transform` of each message of `origin`.
   public init(_ origin: Origin, _ transform: @escaping (Origin.Message) -> Mapped) {
     self.transform = transform
-    super.init(origin, step: .map(transform), named: "map")
+    super.init(origin, named: "map") { _ in .map(transform) }
   }
 }
 
@@ -56,11 +61,11 @@ extension Mapper: ObservableCache where Origin: ObservableCache {
 public final class Filter<Origin: MessageSource>: TransformSource<Origin, Origin.Message> {
   /// Makes a source that sends the messages of `origin` for which `keep` is true.
   public convenience init(_ origin: Origin, _ keep: @escaping (Origin.Message) -> Bool) {
-    self.init(origin, keep, named: "filter")
+    self.init(origin, .filter(keep, named: "filter"), named: "filter")
   }
 
-  init(_ origin: Origin, _ keep: @escaping (Origin.Message) -> Bool, named name: StaticString) {
-    super.init(origin, step: .filter(keep, named: name), named: name)
+  init(_ origin: Origin, _ step: Step<Origin.Message, Origin.Message>, named name: StaticString) {
+    super.init(origin, named: name) { _ in step }
   }
 }
 
@@ -72,7 +77,7 @@ public final class AuthorFilter<Origin: MessageSource>: TransformSource<Origin, 
   }
 
   init(_ origin: Origin, _ keep: @escaping (AnyAuthor) -> Bool, named name: StaticString) {
-    super.init(origin, step: .filterAuthor(keep, named: name), named: name)
+    super.init(origin, named: name) { _ in .filterAuthor(keep, named: name) }
   }
 }
 
@@ -83,7 +88,7 @@ where Origin.Message == Wrapped? {
   public convenience init(_ origin: Origin) { self.init(origin, named: "unwrap") }
 
   init(_ origin: Origin, named name: StaticString) {
-    super.init(origin, step: .unwrap(named: name), named: name)
+    super.init(origin, named: name) { _ in .unwrap(named: name) }
   }
 }
 
@@ -116,44 +121,54 @@ public final class Cache<Origin: MessageSource, Wrapped>: TransformSource<Origin
       return optional
     }
     // The cache changes only now, so everyone who has seen its earlier state must hear of it.
-    super.init(origin, step: remember, named: "cache", keepsMoment: false)
+    super.init(origin, named: "cache", keepsMoment: false) { _ in remember }
+  }
+}
+
+/// A source that sends a running result. It steps once for each message, however many observe or read it.
+public final class Accumulator<Origin: MessageSource, Result>: TransformSource<Origin, Result>,
+  ObservableCache
+{
+  private let total: Box<Result>
+
+  /// The result so far.
+  public var latestMessage: Result { total.content }
+
+  /// Makes a source that sends `combine` of the result so far, at first `initial`, and each message of `origin`.
+  public init(
+    _ origin: Origin, _ initial: Result, _ combine: @escaping (Result, Origin.Message) -> Result
+  ) {
+    let total = Box(initial)
+    self.total = total
+    // As with a cache, everyone who has seen the earlier result must hear of the next.
+    super.init(origin, named: "scan", keepsMoment: false) { _ in .scan(in: total, combine) }
   }
 }
 
 /// A source that passes on its origin's messages without keeping the origin alive.
 public final class Weak<Origin: MessageSource>: Messenger<Origin.Message> {
-  private var relay: Relay<Origin.Message, Origin.Message>?
+  private var relay: Relay<Origin.Message>?
+  private weak var weakOrigin: Origin?
 
   /// The source that is passed on, or nil once it has died. It can be replaced, but not by one that
   /// this source feeds: that reports `.cycle`.
-  public weak var origin: Origin? {
-    didSet {
-      if relay?.feeds(origin?.messenger) == true {
-        origin = oldValue
-        return reportRingOfOrigins(in: self)
+  public var origin: Origin? {
+    get { weakOrigin }
+    set {
+      if relay?.feeds(newValue) == true { return reportRingOfOrigins(in: self) }
+      if exchange(&weakOrigin, with: newValue) !== newValue || newValue == nil {
+        relay?.connect(to: newValue?.messenger, through: .identity)
       }
-      if origin == nil || origin !== oldValue { relay?.connect(to: origin?.messenger) }
     }
   }
 
   /// Makes a source that passes on the messages of `origin` for as long as that lives.
   public init(_ origin: Origin) {
-    self.origin = origin
+    weakOrigin = origin
     super.init()
-    relay = Relay(Step { next in next }, named: "weak", into: self, holdsOrigin: false) {
-      $0.origin?.messenger
-    }
+    relay = Relay(into: self, named: "weak", holdsOrigin: false) { $0.origin?.erasedChannel }
+    relay?.connect(to: origin.messenger, through: .identity)
   }
-}
 
-private func reportRingOfOrigins(in source: some MessageSource) {
-  #if DEBUG
-    let name = source.erasedLabel.name.map(Wording.cut) ?? "a \(type(of: source))"
-  #else
-    let name = "a \(type(of: source))"
-  #endif
-  Diagnostics.report(
-    .cycle,
-    "\(name) was given an origin that it feeds itself, so the old origin stays. To make a loop on "
-      + "purpose, send from a handler.")
+  deinit { relay?.disconnectAll() }
 }

@@ -81,6 +81,13 @@ extension RecordList {
     }
   }
 
+  /// Those of the observations that have not ended.
+  var handlesWhileLocked: [ObservationHandle] {
+    var handles: [ObservationHandle] = []
+    forEachWhileLocked { if $0.isActive { handles.append($0.borrowedHolder().object) } }
+    return handles
+  }
+
   /// Ends the chosen observations. All are marked before any handler is released, because a
   /// release can run a `deinit` that sends to the others (D4).
   @inline(__always)

@@ -139,13 +139,4 @@ struct SourceList: RecordList {
       var handles: [ObservationHandle] { list.locked { isOpen ? list.handlesWhileLocked : [] } }
     }
   }
-
-  extension RecordList {
-    /// Those of the observations that have not ended.
-    var handlesWhileLocked: [ObservationHandle] {
-      var handles: [ObservationHandle] = []
-      forEachWhileLocked { if $0.isActive { handles.append($0.borrowedHolder().object) } }
-      return handles
-    }
-  }
 #endif

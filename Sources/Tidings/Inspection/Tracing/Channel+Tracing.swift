@@ -24,7 +24,7 @@
       switch debugNote.role {
       case .handler, .member: Tracer.begin(.handler, debugNote.label, "ran")
       case .relay: Tracer.begin(.computation, debugNote.label, "passed it on")
-      case .trackedBody, .keeper: nil
+      case .trackedBody, .keeper, .whole: nil
       }
     }
 

@@ -10,6 +10,7 @@
       var name: String?
       var path: (() -> String)?
       var origin: (label: Label, transform: StaticString)?
+      weak var branch: Label?
       var node: Node.Held?
       var observations: SourceList.Window?
       var partners: (() -> [Label])?
@@ -61,6 +62,12 @@
 
     func setOrigin(_ origin: Label?, through transform: StaticString) {
       update { $0.origin = origin.map { ($0, transform) } }
+    }
+
+    /// The second origin of a `merge` or a `switchMap`.
+    var branch: Label? {
+      get { snapshot.branch }
+      set { update { $0.branch = newValue } }
     }
 
     /// It may have ended.

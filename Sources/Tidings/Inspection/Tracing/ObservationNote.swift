@@ -9,7 +9,9 @@
       case trackedBody
       /// It holds the observations of an `eachOf`, and does nothing itself.
       case keeper
-      /// It is one of those.
+      /// It stands for the two parts of a `merge`, which are listed in its place.
+      case whole
+      /// It is one of a keeper's, or that of the source which a `switchMap` has chosen.
       case member(of: ObservationHandle)
     }
 
@@ -24,7 +26,7 @@
     var isUsers: Bool {
       switch role {
       case .handler, .trackedBody, .keeper: true
-      case .relay, .member: false
+      case .relay, .whole, .member: false
       }
     }
   }
