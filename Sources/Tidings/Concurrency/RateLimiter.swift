@@ -18,7 +18,7 @@ public enum ThrottleMode: Sendable {
 @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
 struct RateLimit<Time: Clock> {
   enum Policy {
-    case debounce(DebounceMode)
+    case debounce(DebounceMode, longestWait: Time.Duration?)
     case throttle(ThrottleMode)
   }
 
@@ -27,6 +27,11 @@ struct RateLimit<Time: Clock> {
   let tolerance: Time.Duration?
   let clock: Time
   let home: Home
+
+  var delays: Bool {
+    if case .debounce(_, let longestWait?) = policy, longestWait <= .zero { return false }
+    return interval > .zero
+  }
 
   var name: StaticString { if case .debounce = policy { "debounce" } else { "throttle" } }
 }
@@ -44,8 +49,10 @@ final class RateLimiter<Message, Time: Clock> {
   private let held = LockedSlot<HeldMessage<Message>>()
   private var alarm: Alarm?
   private var alarmDeadline: Time.Instant?
-  /// When a debounce's quiet interval ends. Moving this, and not the alarm, keeps a burst cheap.
+  /// When a debounce's wait ends. Moving this, and not the alarm, keeps a burst cheap.
   private var quietDeadline: Time.Instant?
+  /// How far that may be moved, for the messages that are held now.
+  private var lastDeadline: Time.Instant?
   private var isFinishing = false
   #if DEBUG
     /// The arrival of the last message that was held.
@@ -68,8 +75,9 @@ final class RateLimiter<Message, Time: Clock> {
 
   private func receive(_ message: Message, from author: AnyAuthor) {
     switch settings.policy {
-    case .debounce(let mode):
-      let deadline = intervalEnd
+    case .debounce(let mode, let longestWait):
+      if alarm == nil { lastDeadline = longestWait.map { settings.clock.now.advanced(by: $0) } }
+      let deadline = lastDeadline.map { min($0, intervalEnd) } ?? intervalEnd
       let isFirst = exchange(&quietDeadline, with: deadline) == nil
       if isFirst && mode == .immediateFirst { return next.receive(message, author) }
       if alarm == nil { setAlarm(at: deadline) }

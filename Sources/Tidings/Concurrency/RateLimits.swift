@@ -2,16 +2,20 @@
 extension MessageSource {
   /// A source that sends a message once `interval` has passed without another.
   ///
+  /// With `atMost`, steady input can't put that off: no message waits for longer.
+  ///
   /// It sends on the caller's actor. An interval of zero or less means no delay. If the
   /// messages are ``MergingMessage``s, it sends one that stands for all that it held back.
   public func debounce<Time: Clock>(
-    for interval: Time.Duration, mode: DebounceMode = .delayedFirst,
+    for interval: Time.Duration, atMost longestWait: Time.Duration? = nil,
+    mode: DebounceMode = .delayedFirst,
     tolerance: Time.Duration? = nil, clock: Time = ContinuousClock(),
     isolation: isolated any Actor = #isolation
   ) -> TransformSource<Self, Message> {
     limited(
       by: RateLimit(
-        policy: .debounce(mode), interval: interval, tolerance: tolerance, clock: clock,
+        policy: .debounce(mode, longestWait: longestWait), interval: interval, tolerance: tolerance,
+        clock: clock,
         home: Home(isolation)))
   }
 
@@ -31,7 +35,7 @@ extension MessageSource {
   }
 
   private func limited<Time: Clock>(by limit: RateLimit<Time>) -> TransformSource<Self, Message> {
-    guard limit.interval > .zero else {
+    guard limit.delays else {
       return TransformSource(self, named: limit.name) { _ in .identity }
     }
     let shared = SharedLimit(on: limit.home)
@@ -49,36 +53,43 @@ extension MessageSource {
 
 @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
 extension ObservationTransformer {
-  /// Passes on a message once `interval` has passed without another, on the caller's actor.
+  /// Passes on a message once `interval` has passed without another, on the caller's actor. No message waits for longer
+  /// than `atMost`.
   public func debounce<Time: Clock>(
-    for interval: Time.Duration, mode: DebounceMode = .delayedFirst,
+    for interval: Time.Duration, atMost longestWait: Time.Duration? = nil,
+    mode: DebounceMode = .delayedFirst,
     tolerance: Time.Duration? = nil, clock: Time = ContinuousClock(),
     isolation: isolated any Actor = #isolation
   ) -> ObservationTransformer {
     limited(
       by: RateLimit(
-        policy: .debounce(mode), interval: interval, tolerance: tolerance, clock: clock,
+        policy: .debounce(mode, longestWait: longestWait), interval: interval, tolerance: tolerance,
+        clock: clock,
         home: Home(isolation)))
   }
 
   /// Receives each message that is followed by `interval` of quiet.
   @discardableResult
   public func debounce<Time: Clock>(
-    for interval: Time.Duration, mode: DebounceMode = .delayedFirst,
+    for interval: Time.Duration, atMost longestWait: Time.Duration? = nil,
+    mode: DebounceMode = .delayedFirst,
     tolerance: Time.Duration? = nil, clock: Time = ContinuousClock(),
     isolation: isolated any Actor = #isolation, _ handler: @escaping (Message) -> Void
   ) -> ObservationHandle {
-    debounce(for: interval, mode: mode, tolerance: tolerance, clock: clock).receive(handler)
+    debounce(for: interval, atMost: longestWait, mode: mode, tolerance: tolerance, clock: clock)
+      .receive(handler)
   }
 
   /// Receives each message that is followed by `interval` of quiet, with its author.
   @discardableResult
   public func debounce<Time: Clock>(
-    for interval: Time.Duration, mode: DebounceMode = .delayedFirst,
+    for interval: Time.Duration, atMost longestWait: Time.Duration? = nil,
+    mode: DebounceMode = .delayedFirst,
     tolerance: Time.Duration? = nil, clock: Time = ContinuousClock(),
     isolation: isolated any Actor = #isolation, _ handler: @escaping (Message, AnyAuthor) -> Void
   ) -> ObservationHandle {
-    debounce(for: interval, mode: mode, tolerance: tolerance, clock: clock).receive(handler)
+    debounce(for: interval, atMost: longestWait, mode: mode, tolerance: tolerance, clock: clock)
+      .receive(handler)
   }
 
   /// Passes on at most one message in each `interval`, on the caller's actor.
@@ -111,7 +122,7 @@ extension ObservationTransformer {
   }
 
   private func limited<Time: Clock>(by limit: RateLimit<Time>) -> ObservationTransformer {
-    guard limit.interval > .zero else { return self }
+    guard limit.delays else { return self }
     return ObservationTransformer(observed) { handle, next in
       // By the time a message goes on, the observation may be paused or over.
       let next = Inlet(

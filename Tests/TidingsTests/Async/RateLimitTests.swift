@@ -43,6 +43,18 @@ import Testing
 
   @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
   @Test(arguments: [
+    (3, "2@3 4@7 11@14 30@33"), (12, "11@12 30@38"), (99, "11@19 30@38"),
+    (0, "0@0 2@2 4@4 11@11 30@30"),
+  ])
+  func debounceWaitsNoLongerThanItMay(seconds: Int, expected: String) async {
+    let result = await timeline(
+      source.debounce(for: .seconds(8), atMost: .seconds(seconds), clock: clock),
+      ann.observe(source).debounce(for: .seconds(8), atMost: .seconds(seconds), clock: clock))
+    #expect(result == expected)
+  }
+
+  @available(iOS 16, macOS 13, tvOS 16, watchOS 9, *)
+  @Test(arguments: [
     (ThrottleMode.latest, "0@0 4@5 11@11 30@30"), (.earliest, "0@0 2@5 11@11 30@30"),
   ])
   func throttle(mode: ThrottleMode, expected: String) async {
