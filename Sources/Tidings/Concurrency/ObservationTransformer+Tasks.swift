@@ -99,8 +99,13 @@ extension ObservationTransformer {
     withAuthors.task(policy, with: actor) { try await handler($0, $1.message, $1.author) }
   }
 
-  private var withAuthors: ObservationTransformer<(message: Message, author: AnyAuthor)> {
-    appending(.passing { next in { message, author in next((message, keepable(author)), author) } })
+  private var withAuthors: ObservationTransformer<Authored<Message>> {
+    ObservationTransformer<Authored<Message>>(observed) { handle, next in
+      let (upstream, receive): (any Upstream, _) = (WeakSource(observed, by: handle), next.receive)
+      connect(
+        handle,
+        Inlet(receive: { receive(Authored($0, by: $1, after: upstream), $1) }, finish: next.finish))
+    }
   }
 
   private func runOnMainActor(

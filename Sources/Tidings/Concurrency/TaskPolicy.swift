@@ -1,15 +1,21 @@
 /// What an observation's task does with a message that comes while it is busy with an earlier one.
 ///
-/// Only ``serial`` handles every message in order, so only that may feed a copy of a list or a model.
+/// A copy of a list or a model needs every change in order, so feed it with ``serial`` or ``newest``.
 public struct TaskPolicy: Hashable, Sendable {
-  enum Kind: Hashable { case latest, serial, ignoringWhileBusy, concurrent }
+  enum Kind: Hashable { case latest, newest, serial, ignoringWhileBusy, concurrent }
 
   let kind: Kind
   var capacity = Int.max
 
+  var runsOneAtATime: Bool { kind == .serial || kind == .newest }
+
   /// Cancels the run before it, and starts without waiting for that to end. A message whose run has not
   /// begun is dropped.
   public static let latest: TaskPolicy = TaskPolicy(kind: .latest)
+
+  /// Runs one at a time, and then only for the newest of the messages that came meanwhile. If they are
+  /// ``MergingMessage``s, it gets one that stands for them all.
+  public static let newest: TaskPolicy = TaskPolicy(kind: .newest)
 
   /// Runs one at a time, in order. At most 1,000,000 messages wait.
   public static let serial: TaskPolicy = .serial(capacity: 1_000_000)

@@ -33,8 +33,12 @@ final class TaskRunner: @unchecked Sendable {
   ) {
     let runner = TaskRunner(chain, from: sourceActor, policy: policy, on: actor, handle: handle)
     let lease = Lease(of: runner)
+    let receive =
+      policy.kind == .newest
+      ? NewestRun.gathering(for: runner, makeRun: makeRun) : { runner.receive(makeRun($0)) }
     let inlet = Inlet<Message>(
-      receive: { message, _ in lease.runner.receive(makeRun(message)) }, finish: runner.finish)
+      receive: { message, _ in withExtendedLifetime(lease) { receive(message) } },
+      finish: runner.finish)
     chain.connect(handle, inlet)
     handle.onFlush { [weak runner] in await runner?.flush() }
   }
@@ -49,7 +53,9 @@ final class TaskRunner: @unchecked Sendable {
     (messageType, schedule) = (Message.self, TaskSchedule(policy))
   }
 
-  private func receive(_ run: TaskRun) {
+  func takeWaitingRun() -> TaskRun? { withLock(self) { schedule.takeWaitingRun() } }
+
+  func receive(_ run: TaskRun) {
     guard home.isAlive else { return handle.cancel() }
     var kept: LockedSlot<AnyObject>?
     let consequences = withLock(self) {

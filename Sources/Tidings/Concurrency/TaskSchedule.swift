@@ -15,7 +15,7 @@ class TaskRun: Link, @unchecked Sendable {
 /// Decides which of an observation's messages run and when (S4), and when a flush is over (S6).
 ///
 /// It is changed under a lock, so it only decides. What has to be cancelled, resumed or released, it
-/// returns as `Consequences`. A *worker* is one task: under `.serial` it works off all waiting messages,
+/// returns as `Consequences`. A *worker* is one task: under `.serial` and `.newest` it works off all waiting messages,
 /// and otherwise it takes one.
 struct TaskSchedule {
   typealias Waiter = CheckedContinuation<Void, Never>
@@ -70,7 +70,7 @@ struct TaskSchedule {
         consequences.verdict = "skipped, since too many messages wait for its task"
       #endif
       return consequences
-    case .serial:
+    case .serial, .newest:
       needsWorker = workers.isEmpty
     case .latest where waitingCount > 0:
       (consequences.dropped, needsWorker) = (takeAll(), false)
@@ -98,9 +98,14 @@ struct TaskSchedule {
 
   /// The oldest waiting message. Workers may reach their actor in any order, so none has its own.
   mutating func beginRun() -> TaskRun? {
+    guard let run = takeWaitingRun() else { return nil }
+    running.insert(ObjectIdentifier(run))
+    return run
+  }
+
+  mutating func takeWaitingRun() -> TaskRun? {
     guard let run = waiting.remove(after: nil) else { return nil }
     waitingCount -= 1
-    running.insert(ObjectIdentifier(run))
     return run
   }
 
@@ -110,7 +115,7 @@ struct TaskSchedule {
       running.remove(ObjectIdentifier(run))
       flushing[ObjectIdentifier(run)] = nil
     }
-    if policy.kind == .serial && waitingCount > 0 { return nil }
+    if policy.runsOneAtATime && waitingCount > 0 { return nil }
     workers[worker] = nil
     // A flood leaves no large tables behind.
     if workers.isEmpty && workers.capacity > 64 { (workers, running, flushing) = ([:], [], [:]) }
@@ -132,7 +137,7 @@ struct TaskSchedule {
   }
 
   private mutating func takeAll() -> [TaskRun] {
-    (0..<exchange(&waitingCount, with: 0)).compactMap { _ in waiting.remove(after: nil) }
+    (0..<waitingCount).compactMap { _ in takeWaitingRun() }
   }
 
   // MARK: Flushing

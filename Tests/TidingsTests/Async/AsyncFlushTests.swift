@@ -96,8 +96,8 @@ import Testing
     }
     for message in 1...2 { source.send(message) }
     await handle?.flush()
-    let expected = policy == .latest ? ["2"] : policy == .ignoringWhileBusy ? ["1"] : ["1", "2"]
-    #expect(events.all.sorted() == expected)
+    let runs: [TaskPolicy: [String]] = [.latest: ["2"], .newest: ["2"], .ignoringWhileBusy: ["1"]]
+    #expect(events.all.sorted() == runs[policy] ?? ["1", "2"])
   }
 
   @Test func taskThatFlushesWaitsForTheOthers() async {

@@ -16,6 +16,7 @@ import Testing
       if hasEnded || policy == .ignoringWhileBusy && isBusy { return }
       if policy == .serial(capacity: 3) && waiting.count == 3 { return }
       if policy == .latest { stopAll() }
+      if policy == .newest { waiting = [] }
       waiting.append(message)
     }
 

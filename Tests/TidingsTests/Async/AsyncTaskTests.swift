@@ -12,7 +12,7 @@ import Testing
   let gates = Events()
 
   nonisolated static let policies: [TaskPolicy] = [
-    .latest, .serial, .ignoringWhileBusy, .concurrent,
+    .latest, .newest, .serial, .ignoringWhileBusy, .concurrent,
   ]
 
   struct Failure: Error {}
@@ -47,6 +47,53 @@ import Testing
     source.send(2)
     await handle.flush()
     #expect(events.all == ["start 1", "start 2", "2 false", "1 true"])
+  }
+
+  @Test func newestWaitsForTheRunBeforeAndSkipsTheRest() async {
+    defer { ann.stopObserving() }
+    let handle = ann.observe(source).task(.newest, work)
+    source.send(1)
+    await events.wait(for: "start 1")
+    for message in 2...4 { source.send(message) }
+    for gate in ["4", "1"] { gates.add(gate) }
+    await handle.flush()
+    #expect(events.all == ["start 1", "end 1", "start 4", "end 4"])
+  }
+
+  @Test func newestMergesChangesAndTheirAuthors() async {
+    defer { ann.stopObserving() }
+    let (names, bob) = (VarList<String>(), Person("bob"))
+    var (copy, authors) = ([String](), [AnyAuthor]())
+    let handle = ann.observe(names).task(.newest) { change, author in
+      change.apply(to: &copy)
+      authors.append(author)
+    }
+    for name in ["a", "b", "c"] { names.append(name, as: bob) }
+    await handle.flush()
+    names.remove(at: 0, as: ann)
+    names.move(from: 0, to: 1, as: bob)
+    await handle.flush()
+    #expect(copy == ["c", "b"] && authors.elementsEqual([bob, names] as [AnyAuthor], by: ===))
+  }
+
+  @Test func newestKeepsWhatIsSentDuringAMerge() async {
+    struct Word: MergingMessage {
+      var text: String
+      var onMerge: () -> Void = {}
+
+      mutating func merge(_ later: Word) {
+        text += later.text
+        later.onMerge()
+      }
+    }
+    let (left, right) = (Messenger<Word>(), Messenger<Word>())
+    let handle = ann.observe(left).merge(with: right).task(.newest) { [events] in
+      events.add($0.text)
+    }
+    left.send(Word(text: "a"))
+    left.send(Word(text: "b") { right.send(Word(text: "c")) })
+    await handle.flush()
+    #expect(events.all == ["abc"])
   }
 
   @Test func serialRunsOneAtATimeInOrder() async {
