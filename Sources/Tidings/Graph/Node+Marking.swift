@@ -51,9 +51,12 @@ extension Node {
 
   private func spread(_ change: Change, in transaction: Transaction) {
     var shared: [Held]?
-    vertex.walkDependents { vertex in
-      let node = Node(vertex)
-      if _fastPath(!node.state.isShared) { return node.hear(change, in: transaction) }
+    vertex.walkDependents { edge in
+      let node = Node(edge.target)
+      if _fastPath(!node.state.isShared) {
+        node.state.dueLanes |= edge.laneBit
+        return node.hear(change, in: transaction)
+      }
       Self.add(node, to: &shared)
       return false
     }

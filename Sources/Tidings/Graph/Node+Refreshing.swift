@@ -116,6 +116,30 @@ extension Node {
     return hasNews
   }
 
+  /// The same for the inputs after `previous` and through `last`, which it refreshes in order until one has changed.
+  @inline(__always)
+  func hasNews(after previous: Edge<State>?, through last: Edge<State>, in transaction: Transaction)
+    -> Bool
+  {
+    var edge = previous
+    while edge != last {
+      edge = vertex.input(after: edge)
+      let source = Node(edge!.source)
+      if source.state.isComputed && !source.refreshAsInput() { return true }
+      if hasNews(on: edge!, in: transaction) { return true }
+    }
+    return false
+  }
+
+  /// Returns false if this is a cycle, or the node has died.
+  @inline(never)
+  private func refreshAsInput() -> Bool {
+    guard !state.isRefreshing, vertex.lease() else { return false }
+    refresh()
+    vertex.endLease()
+    return true
+  }
+
   /// Notes that this node has seen `source`, and returns the version that it saw.
   @inline(__always)
   private func see(_ source: Node, stamp: UInt64, in transaction: Transaction) -> UInt64 {
@@ -154,6 +178,12 @@ extension Node {
   @inline(__always)
   private func beginRun(in transaction: Transaction) -> Reading.Run {
     vertex.beginReading()
+    return recordAnew(in: transaction)
+  }
+
+  /// Has this node record what is read from now on, also what it has read before. Returns the run that was going on.
+  @inline(__always) @discardableResult
+  func recordAnew(in transaction: Transaction) -> Reading.Run {
     let run = Reading.Run(
       node: self, stamp: transaction.state.clock.tick(), depth: transaction.state.depth)
     return exchange(&Reading.current.state.run, with: run)

@@ -21,6 +21,8 @@ package struct Node: Equatable, Placed {
     var notice = Notice()
     /// The vertex keeps it alive.
     var watcher: Borrowed<Watcher>?
+    /// In a `NodeTree`, the lanes by which changes have come.
+    var dueLanes: UInt64 = 0
     var isStale: Bool
     /// Whether the closure must run even if no input has a new version.
     var mustRun: Bool

@@ -1,89 +1,128 @@
 /// Lets one node depend on very many closures, at a cost that follows those which have changed.
 ///
-/// Each closure has a numbered slot, and a node there if it read anything. Groups of nodes are read by
-/// further nodes, up to a single top, so a check goes down only where the tree is stale.
+/// Each closure has a numbered slot, and a *lane* in a node that it shares with 63 others. A lane is a stretch of that
+/// node's inputs, and a change notes which lanes it came by. The nodes are read by the lanes of further ones, up to a
+/// single top. So a check goes straight down to what is stale, and a closure costs little more than its edges.
 final class NodeTree {
-  private static var fanOut: Int { 16 }
+  private static var laneBits: Int { 6 }
+  private static var laneCount: Int { 1 << laneBits }
+
+  /// One node, and the ends of its lanes.
+  private final class Bundle {
+    let node = Node(.derived)
+    /// By lane, its last input.
+    @exclusivity(unchecked) private var ends = [Edge<Node.State>?](repeating: nil, count: laneCount)
+    /// The lanes that have inputs, and those that must run whatever they read.
+    @exclusivity(unchecked) private var used: UInt64 = 0
+    @exclusivity(unchecked) private var forced: UInt64 = 0
+
+    deinit { node.end() }
+
+    /// The last input of the lanes in `mask`.
+    @inline(__always)
+    private func end(of mask: UInt64) -> Edge<Node.State>? {
+      used & mask == 0 ? nil : ends[63 &- (used & mask).leadingZeroBitCount]
+    }
+
+    /// Says whether it is the first such lane, so that the bundle above has yet to be told.
+    @discardableResult
+    func force(_ lane: Int) -> Bool {
+      node.state.isStale = true
+      return exchange(&forced, with: forced | 1 << UInt64(lane)) == 0
+    }
+
+    /// Has `read` make the lane's inputs anew.
+    @inline(__always)
+    func replaceInputs(of lane: Int, by read: () -> Void) {
+      let bit: UInt64 = 1 &<< UInt64(truncatingIfNeeded: lane)
+      let end = node.vertex.replaceInputs(
+        after: end(of: bit &- 1), through: ends[lane], inLane: lane, by: read)
+      ends[lane] = end
+      used = end == nil ? used & ~bit : used | bit
+    }
+
+    /// The node's body: runs the lanes whose inputs have changed, and says whether any has another result.
+    @inline(__always)
+    func run(_ evaluate: (_ lane: Int) -> Bool) -> Bool {
+      let (node, transaction) = (node, Transaction.current)
+      let forced = exchange(&forced, with: 0)
+      var (due, isChanged) = (exchange(&node.state.dueLanes, with: 0) & used | forced, false)
+      while due != 0 {
+        let (lane, bit) = (due.trailingZeroBitCount, due & (0 &- due))
+        due ^= bit
+        if forced & bit != 0
+          || node.hasNews(after: end(of: bit &- 1), through: ends[lane]!, in: transaction)
+        {
+          replaceInputs(of: lane) {
+            node.recordAnew(in: transaction)
+            if evaluate(lane) { isChanged = true }
+          }
+        }
+        // The closure has changed something, perhaps through an edge that didn't have its lane yet.
+        if node.state.isStale { node.state.dueLanes |= bit }
+      }
+      node.vertex.keepInputs(through: end(of: .max))
+      // Only the body knows which inputs are worth checking.
+      node.state.mustRun = true
+      return isChanged
+    }
+  }
 
   /// Runs a slot's closure, and says whether its result has changed.
   private let evaluate: (Int) -> Bool
-  /// The slots' nodes, and above them the groups.
-  private var levels: [[Node?]] = [[]]
-  /// The node for the next slot that turns out to need one.
-  private var spare = Node(.derived)
+  /// The slots' bundles, and above them those that read these.
+  @exclusivity(unchecked) private var levels: [[Bundle?]] = [[]]
   /// The closures are one closure to the user, so they share one report (T9).
   private var readsModels = false
 
   /// Only the owner's node may read the tree, so that the tree is alive whenever its nodes run.
   init(evaluate: @escaping (Int) -> Bool) { self.evaluate = evaluate }
 
-  deinit {
-    spare.end()
-    for level in levels.reversed() { for node in level { node?.end() } }
-  }
+  /// Runs the closures that are due, and makes all of them inputs of the running node.
+  func read() { _ = levels.last?.first??.node.read() }
 
-  /// Runs the closures whose inputs have changed, and makes all of them inputs of the running node.
-  func read() { _ = levels.last?.first??.read() }
-
-  /// Runs the closure in `slot`, whatever it read before. The owner's node must `read` afterwards.
-  func run(_ slot: Int) {
-    let existing = node(at: slot)
-    let node = existing ?? spare
-    let (tree, evaluate) = (Borrowed(self), evaluate)
-    node.follow { _ = Self.run(slot, as: node, in: tree, evaluate) }
-    if existing == nil {
-      guard node.vertex.firstInput != nil else { return }
-      spare = Node(.derived)
-      node.setBody { _ in Self.run(slot, as: node, in: tree, evaluate) }
-      levels[0].grow(toHold: slot, with: nil)
-      levels[0][slot] = node
+  /// Has the closure in `slot` run at the next `read`, whatever it read before. The owner's node must do that next.
+  func force(_ slot: Int) {
+    while slot >> (levels.count * Self.laneBits) > 0 {
+      levels.append([])
+      // The old top is the new one's first lane.
+      if !levels[levels.count - 2].isEmpty { bundle(levels.count - 1, 0).force(0) }
     }
-    invalidateGroups(above: slot)
+    var index = slot
+    for level in levels.indices {
+      guard bundle(level, index >> Self.laneBits).force(index % Self.laneCount) else { return }
+      index >>= Self.laneBits
+    }
   }
 
-  /// Stops following what the closure in `slot` read. Its node stays for the slot's next use.
-  func clear(_ slot: Int) { node(at: slot)?.follow {} }
-
-  private func node(at slot: Int) -> Node? { slot < levels[0].count ? levels[0][slot] : nil }
+  /// Stops following what the closure in `slot` read.
+  func clear(_ slot: Int) {
+    let index = slot >> Self.laneBits
+    if index < levels[0].count { levels[0][index]?.replaceInputs(of: slot % Self.laneCount) {} }
+  }
 
   @inline(__always)
-  private static func run(
-    _ slot: Int, as node: Node, in tree: Borrowed<NodeTree>, _ evaluate: (Int) -> Bool
-  ) -> Bool {
-    #if DEBUG
-      node.state.readsModels = tree.object.readsModels
-      defer { tree.object.readsModels = node.state.readsModels }
-    #endif
-    return node.audited { evaluate(slot) }
+  private func bundle(_ level: Int, _ index: Int) -> Bundle {
+    (index < levels[level].count ? levels[level][index] : nil) ?? addBundle(level, index)
   }
 
-  /// Has the groups run again, so that they take in new nodes, and the authors of new inputs (V6).
-  private func invalidateGroups(above slot: Int) {
-    var (level, index) = (0, slot)
-    while level + 1 < levels.count || levels[level].count > 1 {
-      (level, index) = (level + 1, index / Self.fanOut)
-      if level == levels.count {
-        levels.append([])
-        // The old top is this group's first member.
-        addGroup(level, 0)
+  private func addBundle(_ level: Int, _ index: Int) -> Bundle {
+    let new = Bundle()
+    let (tree, bundle, first) = (Borrowed(self), Borrowed(new), index << Self.laneBits)
+    new.node.setBody { [evaluate] _ in
+      bundle { bundle in
+        guard level == 0 else {
+          return bundle.run { lane in tree { $0.levels[level - 1][first + lane]!.node }.read() }
+        }
+        #if DEBUG
+          bundle.node.state.readsModels = tree.object.readsModels
+          defer { tree.object.readsModels = bundle.node.state.readsModels }
+        #endif
+        return bundle.run { lane in bundle.node.audited { evaluate(first + lane) } }
       }
-      if index < levels[level].count, let group = levels[level][index] {
-        if group.state.mustRun && levels[levels.count - 1].count == 1 { return }
-        (group.state.isStale, group.state.mustRun) = (true, true)
-      } else {
-        addGroup(level, index)
-      }
-    }
-  }
-
-  private func addGroup(_ level: Int, _ index: Int) {
-    let (group, tree) = (Node(.derived), Borrowed(self))
-    group.setBody { _ in
-      let members = tree { $0.levels[level - 1] }.dropFirst(index * Self.fanOut)
-      for member in members.prefix(Self.fanOut) { _ = member?.read() }
-      return true
     }
     levels[level].grow(toHold: index, with: nil)
-    levels[level][index] = group
+    levels[level][index] = new
+    return new
   }
 }

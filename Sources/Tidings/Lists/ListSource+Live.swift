@@ -65,16 +65,9 @@ extension ListSource {
   ) -> LiveList<Output> {
     let (origin, outputs) = (RowSource(self), SlotTable<Output>())
     let inputs = origin.elements
-    let rule = RowRule(ordering: ordering, isMapping: isMapping) { slot in
-      guard let input = inputs[slot] else { return false }
-      let new = closure(input)
-      stopRecordingReads()
-      guard let old = results.replace(at: slot, with: new) else { return true }
-      defer { extendLifetime(old) }
-      return !areSame(old, new)
-    } forget: { slot in
-      extendLifetime(results.replace(at: slot, with: nil))
-    } store: { slot in
+    let closure = RowClosure(
+      closure, of: inputs, into: results, isMapping: isMapping, areSame: areSame)
+    let rule = RowRule(ordering: ordering, closure: closure) { slot in
       var element: Output?
       if let input = inputs[slot], let result = results[slot] { element = output(input, result) }
       extendLifetime(outputs.replace(at: slot, with: element))

@@ -21,21 +21,12 @@ struct RowRule {
 
   /// Nil to keep the origin's order.
   let ordering: Ordering?
-  /// Whether an element changes with the closure's result, and not with the origin's element.
-  let isMapping: Bool
-  /// Runs the user's closure, and says whether the result has changed.
-  let evaluate: (Int) -> Bool
-  /// Drops the result.
-  let forget: (Int) -> Void
+  let closure: RowClosure?
   /// Gives the row its element in the live list, and says whether it has one.
   let store: (Int) -> Bool
 
   @usableFromInline
-  init(
-    ordering: Ordering?, isMapping: Bool, evaluate: @escaping (Int) -> Bool,
-    forget: @escaping (Int) -> Void, store: @escaping (Int) -> Bool
-  ) {
-    (self.ordering, self.isMapping) = (ordering, isMapping)
-    (self.evaluate, self.forget, self.store) = (evaluate, forget, store)
+  init(ordering: Ordering? = nil, closure: RowClosure?, store: @escaping (Int) -> Bool) {
+    (self.ordering, self.closure, self.store) = (ordering, closure, store)
   }
 }

@@ -21,11 +21,14 @@ struct Edge<State>: Equatable {
   @_transparent var target: Vertex<State> { Vertex(at: fields.pointee.target) }
   @_transparent var nextInput: Edge? { Edge(fields.pointee.nextInput) }
 
-  /// The version of the source that the target saw.
+  /// The version of the source that the target saw. Setting it puts the edge in lane 0.
   var version: UInt64 {
-    @_transparent get { fields.pointee.version }
-    @_transparent nonmutating set { fields.pointee.version = newValue }
+    @_transparent get { fields.pointee.versionAndLane >> 6 }
+    @_transparent nonmutating set { fields.pointee.versionAndLane = newValue << 6 }
   }
+
+  /// The bit of its lane in a `NodeTree`. Only the target's domain may ask.
+  @_transparent var laneBit: UInt64 { 1 &<< fields.pointee.versionAndLane }
 }
 
 private struct EdgeFields {
@@ -34,7 +37,8 @@ private struct EdgeFields {
   var nextInput: UnsafeMutableRawPointer?
   var previous: UnsafeMutableRawPointer?
   var next: UnsafeMutableRawPointer?
-  var version: UInt64 = 0
+  /// They share a word, since one more would put the edge in the allocator's next size.
+  var versionAndLane: UInt64 = 0
   var keeper: AnyObject?
 }
 
@@ -104,6 +108,38 @@ extension Vertex {
     }
   }
 
+  /// The input that follows `previous`, or the first.
+  @_transparent
+  func input(after previous: Edge<State>?) -> Edge<State>? {
+    previous == nil ? firstInput : previous.unsafelyUnwrapped.nextInput
+  }
+
+  /// Has what `read` reads take the place of the inputs after `previous` and through `last`, which is nil if there are
+  /// none. Returns the last of the new ones.
+  @_transparent
+  func replaceInputs(
+    after previous: Edge<State>?, through last: Edge<State>?, inLane lane: Int, by read: () -> Void
+  ) -> Edge<State>? {
+    assert(0..<64 ~= lane)
+    keepInputs(through: last ?? previous)
+    let rest = firstUnread
+    firstUnread = nil
+    keepInputs(through: previous)
+    read()
+    dropUnreadInputs()
+    var (next, end) = (input(after: previous), Edge<State>?.none)
+    while let edge = next {
+      edge.fields.pointee.versionAndLane |= UInt64(truncatingIfNeeded: lane)
+      (end, next) = (edge, edge.nextInput)
+    }
+    firstUnread = rest
+    return end
+  }
+
+  /// Has the inputs up to `last` count as read.
+  @_transparent
+  func keepInputs(through last: Edge<State>?) { header.pointee.lastRead = last?.address }
+
   /// Has each input hold `keeper`, until that input or this vertex ends.
   func haveInputsHold(_ keeper: AnyObject) {
     var next = firstInput
@@ -168,16 +204,16 @@ extension Vertex {
     return keepers
   }
 
-  /// Visits dependents breadth first, under latches, and goes on through those for which `visit`
+  /// Visits the edges to dependents breadth first, under latches, and goes on through the targets for which `visit`
   /// returns true. It may do that once for each, and only for vertices of the caller's domain.
   @_transparent
-  func walkDependents(_ visit: (Vertex) -> Bool) {
+  func walkDependents(_ visit: (Edge<State>) -> Bool) {
     var (current, last) = (self, self)
     latch.latch()
     while true {
       current.forEachDependent { edge in
         let target = edge.target
-        guard visit(target), target.hasDependents else { return }
+        guard visit(edge), target.hasDependents else { return }
         // The latch keeps it from being freed while it waits in line.
         target.latch.latch()
         last.header.pointee.nextInWalk = target.address
