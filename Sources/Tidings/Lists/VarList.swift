@@ -88,6 +88,15 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
     return edit.old[0]
   }
 
+  /// Removes the elements at `offsets`, in one change. They may be in any order, as SwiftUI's `onDelete` gives them.
+  public func remove(atOffsets offsets: some Sequence<Int>, as author: AnyAuthor? = nil) {
+    let offsets = Set(offsets).sorted()
+    perform(as: author) { elements in
+      for offset in offsets { checkOffset(offset, count: elements.count) }
+      return ListEdit(removing: offsets, from: elements)
+    }
+  }
+
   /// Removes every element, in one change.
   public func removeAll(as author: AnyAuthor? = nil) { set([], as: author) }
 
@@ -109,6 +118,23 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
       checkOffset(finalOffset, count: elements.count)
       let splice = Splice(departures: [offset], arrivals: [.init(offset: finalOffset, link: 0)])
       return ListEdit(splice, old: [elements[offset]], new: [elements[offset]])
+    }
+  }
+
+  /// Moves the elements at `offsets`, in their present order, to just before the one that is now at `destination`, which
+  /// may be the end. That is what SwiftUI's `onMove` means by the two.
+  public func move(
+    fromOffsets offsets: some Sequence<Int>, toOffset destination: Int, as author: AnyAuthor? = nil
+  ) {
+    let offsets = Set(offsets).sorted()
+    perform(as: author) { elements in
+      for offset in offsets { checkOffset(offset, count: elements.count) }
+      checkOffset(destination, count: elements.count, allowingEnd: true)
+      let (start, moved) = (
+        destination - offsets.count { $0 < destination }, elements.picking(offsets)
+      )
+      let arrivals = offsets.indices.map { Splice.Arrival(offset: start + $0, link: $0) }
+      return ListEdit(Splice(departures: offsets, arrivals: arrivals), old: moved, new: moved)
     }
   }
 
