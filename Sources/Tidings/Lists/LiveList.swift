@@ -52,14 +52,32 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
 
   /// Makes a list whose elements `rule` keeps in `elements`.
   @usableFromInline
-  init<Input>(from origin: RowSource<Input>, by rule: RowRule, in elements: SlotTable<Element>) {
-    rows = Rows(elements)
-    super.init()
+  convenience init<Input>(
+    from origin: RowSource<Input>, by rule: RowRule, in elements: SlotTable<Element>
+  ) {
+    let rows = Rows(elements)
     let stage = Stage(rule, from: origin.rows, to: rows)
     // The origin is read first, so that no closure runs for an element that has left.
-    start {
+    self.init(rows) {
       origin.read()
       stage.update()
+    }
+  }
+
+  /// Makes a list whose rows `update` edits, after each change of what that read.
+  init(_ rows: Rows<Element>, update: @escaping () -> Void) {
+    self.rows = rows
+    super.init()
+    start(update)
+  }
+
+  /// Makes a list whose rows are edited as `other` comes up to date, even if that stays as it was.
+  init<Other>(_ rows: Rows<Element>, changedBy other: LiveList<Other>) {
+    self.rows = rows
+    super.init()
+    start { [node] in
+      _ = other.readRows()
+      node.state.mustRun = true
     }
   }
 
@@ -102,14 +120,15 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
     #if DEBUG
       node.setLabel(debugLabel)
     #endif
+    var seenVersion = rows.history.version
     node.setBody { [node, rows, followers, outletState] request in
-      let version = rows.history.version
-      if request == .run {
-        update()
-      } else {
+      defer { extendLifetime(outletState) }
+      guard request == .run else {
         Self.announce(request, of: rows, to: followers, Outlet(of: node, at: outletState.place))
+        return false
       }
-      return withExtendedLifetime(outletState) { rows.history.version != version }
+      update()
+      return exchange(&seenVersion, with: rows.history.version) != rows.history.version
     }
   }
 

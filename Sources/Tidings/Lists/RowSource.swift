@@ -1,9 +1,9 @@
 /// The origin of a live list, which it holds.
 @usableFromInline
 struct RowSource<Element> {
-  let rows: Rows<Element>
+  @usableFromInline let rows: Rows<Element>
   /// Brings the rows up to date, as a read of the running closure.
-  let read: () -> Void
+  @usableFromInline let read: () -> Void
 
   @usableFromInline var elements: SlotTable<Element> { rows.elements }
 

@@ -1,5 +1,6 @@
 /// A list as its live lists see it, apart from the elements. A row keeps one slot along a whole chain
 /// of live lists, so each of them can keep what it knows about the row under that number.
+@usableFromInline
 class RowIndex {
   typealias Placement = RowOrder.Placement
 
@@ -23,6 +24,7 @@ class RowIndex {
 }
 
 /// The rows of a list, with their elements.
+@usableFromInline
 final class Rows<Element>: RowIndex {
   let elements: SlotTable<Element>
   /// The edits that observers have not heard of. Nil while there are no observers.

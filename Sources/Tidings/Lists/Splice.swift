@@ -81,7 +81,7 @@ extension Splice {
     return Splice(departures: arrivalOffsets, arrivals: back)
   }
 
-  private func departureCount(before offset: Int) -> Int {
+  func departureCount(before offset: Int) -> Int {
     partition(departures.indices) { departures[$0] < offset }
   }
 

@@ -7,6 +7,7 @@ final class Card: Identifiable, CustomStringConvertible {
   let title = Var("")
   let rank: Var<Int>
   let isDone = Var(false)
+  let parts = VarList<Card>()
   let pings = Messenger<Int>()
 
   init(_ id: Int, rank: Int = 0) { (self.id, self.rank) = (id, Var(rank)) }
@@ -134,6 +135,8 @@ enum ListOperation<Element> {
   case remove(Int)
   case replace(Int, Element)
   case move(Int, Int)
+  case moveMany([Int], Int)
+  case removeMany([Int])
   case removeAll((Element) -> Bool)
   case sort((Element, Element) -> Bool)
   case assign([Element])
@@ -146,7 +149,7 @@ enum ListOperation<Element> {
     let new = (0..<random.below(largestRun)).map { _ in make(random.below(1000)) }
     let (one, salt) = (make(random.below(1000)), 2 + random.below(4))
     let (first, second) = (random.below(max(1, array.count)), random.below(max(1, array.count)))
-    switch random.below(array.isEmpty ? 3 : 15) {
+    switch random.below(array.isEmpty ? 3 : 17) {
     case 0: self = .append(new)
     case 1, 2: self = .insert(one, random.below(array.count + 1))
     case 3, 4, 5: self = .remove(first)
@@ -155,6 +158,8 @@ enum ListOperation<Element> {
     case 11: self = .removeAll { number($0) % salt == 0 }
     case 12: self = .sort { number($0) % salt < number($1) % salt }
     case 13: self = .assign(array.shuffled(using: &random))
+    case 14: self = .moveMany([second, first, first / 2], random.below(array.count + 1))
+    case 15: self = .removeMany([second, first])
     default:
       self = .assign(
         Array([array[first...], new.prefix(2), array[..<min(first, second)]].joined()))
@@ -169,6 +174,8 @@ enum ListOperation<Element> {
     case .remove(let offset): list.remove(at: offset, as: author)
     case .replace(let offset, let new): withBatch(as: author) { list[offset] = new }
     case .move(let offset, let final): list.move(from: offset, to: final, as: author)
+    case .moveMany(let offsets, let end): list.move(fromOffsets: offsets, toOffset: end, as: author)
+    case .removeMany(let offsets): list.remove(atOffsets: offsets, as: author)
     case .removeAll(let test): list.removeAll(as: author, where: test)
     case .sort(let order): list.sort(as: author, by: order)
     case .assign(let new): list.set(new, as: author)
@@ -182,6 +189,11 @@ enum ListOperation<Element> {
     case .remove(let offset): array.remove(at: offset)
     case .replace(let offset, let new): array[offset] = new
     case .move(let offset, let final): array.insert(array.remove(at: offset), at: final)
+    case .moveMany(let offsets, let end):
+      let part = { (offset: Int) in offsets.contains(offset) ? 1 : offset < end ? 0 : 2 }
+      array = array.indices.sorted { part($0) < part($1) }.map { array[$0] }
+    case .removeMany(let offsets):
+      array = array.indices.filter { !offsets.contains($0) }.map { array[$0] }
     case .removeAll(let test): array.removeAll(where: test)
     case .sort(let order): array.sort(by: order)
     case .assign(let new): array = new

@@ -4,7 +4,7 @@ import Testing
 /// Random chains and diamonds of live lists, beside their plain twins (C3 to C5).
 @Suite struct RandomLiveListTests {
   @Test func liveListsEqualTheirPlainTwins() {
-    let count = randomProgramCount(or: 80)
+    let count = randomProgramCount(or: 200)
     var changes = 0
     for seed in 0..<count { changes += LiveProgram(seed, size: 8).run(steps: 30) }
     #expect(changes > count * 10)
@@ -12,7 +12,7 @@ import Testing
 
   /// Long enough for the order's chunks to split and join.
   @Test func longLiveListsEqualTheirPlainTwins() {
-    let count = max(1, randomProgramCount(or: 80) / 100)
+    let count = max(2, randomProgramCount(or: 200) / 100)
     var changes = 0
     for seed in 0..<count { changes += LiveProgram(seed, size: 700).run(steps: 12) }
     #expect(changes > count)
@@ -26,6 +26,20 @@ private final class LiveProgram {
     var follower: Follower<Card>?
   }
 
+  private struct Grouped {
+    let groups: LiveList<ListGroup<Int, Card>>
+    let twin: () -> [Card]
+    let keys: (Card) -> [Int]
+    var followers: [Int: (group: ListGroup<Int, Card>, follower: Follower<Card>)] = [:]
+
+    var plain: [(key: Int, elements: [Card])] {
+      let cards = twin()
+      return Set(cards.flatMap(keys)).sorted().map { key in
+        (key, cards.filter { keys($0).contains(key) })
+      }
+    }
+  }
+
   private let people = ["ann", "bob"].map(Person.init)
   private let cards = VarList<Card>()
   private let limit = Var(2)
@@ -37,6 +51,8 @@ private final class LiveProgram {
   private var random: SeededRandom
   private var plain: [Card] = []
   private var pairs: [Pair] = []
+  private var groupings: [Grouped] = []
+  private var totals: [(total: Derived<Double>, twin: () -> [Card], heard: Recorder<Double>?)] = []
   private var batchDepth = 0
   private var answersLeft = 0
   private var changeCount = 0
@@ -54,6 +70,12 @@ private final class LiveProgram {
     cards <- plain
     pairs = [Pair(list: cards) { [unowned self] in plain }]
     for _ in 0..<2 + random.below(5) { pairs.append(makePair()) }
+    for card in pool { card.parts <- (0..<random.below(3)).map { _ in pool[random.below(size)] } }
+    for isObserved in [false, true] {
+      let pair = pairs[random.below(pairs.count)]
+      let total = pair.list.summed(Self.cost)
+      totals.append((total, pair.twin, isObserved ? Recorder(total.new()) : nil))
+    }
     toggleFollower(pairs.count - 1)
     people[0].observe(eachOf: cards, source: \.pings) { [unowned self] _, ping in
       pings.heard.append(ping)
@@ -65,7 +87,16 @@ private final class LiveProgram {
       step()
       check(since: before)
     }
+    // The cards hold each other.
+    for pair in pairs { pair.follower?.stopObserving() }
+    people[1].stopObserving()
+    for card in pool { card.parts <- [] }
     return changeCount
+  }
+
+  /// Sums of these are exact in any order.
+  private static func cost(of card: Card) -> Double {
+    card.isDone.value ? 1e9 : Double(card.rank.value) / 4
   }
 
   private func answer(_ list: some ListSource) {
@@ -80,7 +111,27 @@ private final class LiveProgram {
     let origin = pairs[random.below(2) == 0 ? pairs.count - 1 : random.below(pairs.count)]
     let (other, list, twin) = (pairs[random.below(pairs.count)], origin.list, origin.twin)
     let (limit, isDescending, pool) = (limit, isDescending, pool)
-    switch random.below(size > 100 ? 7 : 9) {
+    switch random.below(size > 100 ? 12 : 14) {
+    case 7:
+      let count = random.below(size)
+      return Pair(list: list.limited(to: count)) { Array(twin().prefix(count)) }
+    case 8, 9:
+      let keys = { (card: Card) in
+        card.isDone.value ? [card.id % 3, card.rank.value, card.id % 3] : [card.rank.value]
+      }
+      let isByEach = random.below(2) == 0
+      let groups = isByEach ? list.grouped(byEach: keys) : list.grouped(by: \.rank.value)
+      let plain = Grouped(groups: groups, twin: twin, keys: isByEach ? keys : { [$0.rank.value] })
+      if random.below(2) == 0 { groupings.append(plain) }
+      return Pair(list: groups.flattened(\.elements)) { plain.plain.flatMap(\.elements) }
+    case 10:
+      let inner = { (card: Card) in card.isDone.value ? pool[card.rank.value].parts : card.parts }
+      return Pair(list: list.flattened(inner)) { twin().flatMap { inner($0).value } }
+    case 11:
+      let test = { (card: Card) in card.rank.value != limit.value }
+      return Pair(list: list.flattened { $0.parts.filtered(test) }) {
+        twin().flatMap { $0.parts.value.filter(test) }
+      }
     case 0:
       let test = { (card: Card) in !card.isDone.value && card.rank.value != limit.value }
       return Pair(list: list.filtered(test)) { twin().filter(test) }
@@ -113,7 +164,7 @@ private final class LiveProgram {
 
   private func step() {
     let (card, author) = (pool[random.below(pool.count)], people[random.below(4) / 3])
-    let choice = random.below(20)
+    let choice = random.below(23)
     if choice >= 9 { authors.insert(author.name) }
     switch choice {
     case 0..<4:
@@ -133,6 +184,11 @@ private final class LiveProgram {
     case 12: card.isDone.set(!card.isDone.value, as: author)
     case 13: limit.set(random.below(5), as: author)
     case 14: isDescending.set(!isDescending.value, as: author)
+    case 15: pool[card.rank.value].parts.append(card, as: author)
+    case 16, 17:
+      guard !card.parts.isEmpty else { return }
+      let part = card.parts.remove(at: random.below(card.parts.count), as: author)
+      if choice == 17 { pool[part.id / 2].parts.insert(part, at: 0, as: author) }
     default:
       let operation = ListOperation(
         for: plain, using: &random, make: { pool[$0 % pool.count] }, number: \.id, largestRun: size)
@@ -155,6 +211,11 @@ private final class LiveProgram {
 
   private func check(since before: [(follower: Follower<Card>, count: Int)?]) {
     expect(pings.sent.sorted() == pings.heard.sorted(), "the same pings: \(pings)")
+    for index in groupings.indices where random.below(2) == 0 { check(&groupings[index]) }
+    for (total, twin, heard) in totals where heard != nil || random.below(4) == 0 {
+      let plain = twin().map(Self.cost).reduce(0, +)
+      expect(heard?.latest ?? plain == plain && total.value == plain, "the sum \(plain)")
+    }
     for (pair, before) in zip(pairs, before) {
       if let follower = pair.follower {
         expect(follower.matches(pair.twin()), "the copy \(follower.copy) to be \(pair.twin())")
@@ -166,6 +227,25 @@ private final class LiveProgram {
       changeCount += names.count
       expect(Set(names).isSubset(of: authors.union(["-"])), "one of \(authors), not \(names)")
       if authors.count == 1 { expect(!names.contains("-"), "\(authors) to be credited") }
+    }
+  }
+
+  private func check(_ grouping: inout Grouped) {
+    let plain = grouping.plain
+    // These come first, so that no read can make up for a missing message.
+    for (key, known) in grouping.followers {
+      let copy = known.follower.copy
+      expect(known.follower.matches(known.group.elements.value), "\(copy) to be group \(key)")
+      if copy.isEmpty { grouping.followers[key] = nil }
+    }
+    expect(grouping.groups.value.map(\.key) == plain.map(\.key), "the keys of \(plain)")
+    for (group, (key, elements)) in zip(grouping.groups.value, plain) {
+      expect(group.elements.value.elementsEqual(elements, by: ===), "\(elements) in group \(key)")
+      expect(group.elements.checkInvariants() == nil, "a sound group")
+      let known =
+        grouping.followers[key] ?? (group, Follower(group.elements, seed: seed, areEqual: ===))
+      expect(known.group === group, "group \(key) to stay one object")
+      grouping.followers[key] = known
     }
   }
 

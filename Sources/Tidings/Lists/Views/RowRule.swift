@@ -1,4 +1,4 @@
-/// What makes a live list a filter, a sort or a map, as functions of a row's slot.
+/// What makes a live list a filter, a sort, a map or a limit, as functions of a row's slot.
 @usableFromInline
 struct RowRule {
   /// An order of rows by their keys.
@@ -22,6 +22,8 @@ struct RowRule {
   /// Nil to keep the origin's order.
   let ordering: Ordering?
   let closure: RowClosure?
+  /// If set, only that many of the origin's first rows belong.
+  var limit: Int?
   /// Gives the row its element in the live list, and says whether it has one.
   let store: (Int) -> Bool
 

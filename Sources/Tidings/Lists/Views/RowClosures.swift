@@ -29,6 +29,7 @@ final class RowClosures {
   @exclusivity(unchecked) private var hasLostOrder = false
 
   /// Only one node may call `update`. With no closure, it only passes on the origin's news.
+  @usableFromInline
   init(_ rule: RowClosure?, for origin: RowIndex) {
     (self.rule, self.origin) = (rule, origin)
     guard let rule else { return }
@@ -51,7 +52,16 @@ final class RowClosures {
     tree?.read()
   }
 
-  var markedSlots: [Int] { marks.place.state.slots }
+  func isMarked(_ slot: Int) -> Bool {
+    slot < marks.place.state.news.count && marks.place.state.news[slot] != .none
+  }
+
+  /// Updates, and visits the marked rows, for an owner that needs to know no more.
+  @usableFromInline
+  func takeChangedSlots(_ visit: (Int) -> Void) {
+    update()
+    takeMarks { for slot in $0.slots { visit(slot) } }
+  }
 
   /// Hands the marks to `body`, if there are any, and then forgets them.
   @inline(__always)

@@ -55,6 +55,23 @@ extension ListSource {
     }
   }
 
+  /// A live list of the first `count` elements, or of all if there are fewer.
+  ///
+  /// ```swift
+  /// let topTen = players.sorted(on: { $0.score.value }, by: >).limited(to: 10)
+  /// ```
+  public func limited(to count: Int) -> LiveList<Element> {
+    checkCount(count, of: "limited(to:)")
+    let (origin, outputs) = (RowSource(self), SlotTable<Element>())
+    var rule = RowRule(closure: nil) { slot in
+      let belongs = origin.rows.order.offset(of: slot) ?? .max < count
+      extendLifetime(outputs.replace(at: slot, with: belongs ? origin.elements[slot] : nil))
+      return belongs
+    }
+    rule.limit = count
+    return LiveList(from: origin, by: rule, in: outputs)
+  }
+
   /// A live list that keeps the result of `closure` for each row. `output` gives the row's element, or
   /// nil to leave it out. All that touches elements is here, to be specialised for the user's types.
   @inlinable @inline(__always)

@@ -1,4 +1,4 @@
-/// Keeps the rows of a filtered, sorted or mapped list.
+/// Keeps the rows of a filtered, sorted, mapped or limited list.
 ///
 /// All do the same: they take out the rows that the origin or a closure has news of, and put back the ones that belong,
 /// by their keys and then the origin's order.
@@ -30,8 +30,24 @@ final class Stage {
   func update() {
     closures.update()
     comparisons?.refresh()
+    if let limit = rule.limit {
+      markLastRows(of: rows.order, before: .max) { origin.order.offset(of: $0) ?? .max >= limit }
+      markLastRows(of: origin.order, before: limit) { rows.order.offset(of: $0) == nil }
+    }
     closures.takeMarks(placeRows)
     comparisons?.recordRead()
+  }
+
+  /// Marks the rows that others have pushed over a limit. Rows with no news keep their order, so those are the last ones.
+  private func markLastRows(of order: RowOrder, before end: Int, while hasCrossed: (Int) -> Bool) {
+    var crossed: [Int] = []
+    for offset in (0..<min(end, order.count)).reversed() {
+      let slot = order.slot(at: offset)
+      if closures.isMarked(slot) { continue }
+      guard hasCrossed(slot) else { break }
+      crossed.append(slot)
+    }
+    closures.markAsPlaced(crossed)
   }
 
   private func placeRows(_ marks: RowClosures.Marks) {
