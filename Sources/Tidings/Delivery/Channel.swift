@@ -117,6 +117,12 @@ package final class Channel {
 
   // MARK: Sending
 
+  /// Whether a message that is sent now would not have to wait.
+  var canDeliverNow: Bool {
+    let transaction = Transaction.current
+    return transaction.state.holds == 0 && isFree(in: transaction)
+  }
+
   /// The steady-state send. It returns false, having done nothing, if the message must wait.
   @usableFromInline
   func deliverNow<Message>(_ message: Message, from author: Borrowed<AnyAuthor>) -> Bool {

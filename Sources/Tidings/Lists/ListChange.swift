@@ -23,6 +23,11 @@ public struct ListChange<Element> {
   /// `latestMessage` is such a change.
   public let isReset: Bool
 
+  @inlinable @inline(__always)
+  init(removals: [(offset: Int, element: Element)], insertions: [(offset: Int, element: Element)]) {
+    (self.removals, self.insertions, moves, updates, isReset) = (removals, insertions, [], [], false)
+  }
+
   /// Makes the same change to `array`, which must hold the list as it was before the change.
   public func apply(to array: inout [Element]) {
     if isReset { array = insertions.map(\.element) } else { edit.apply(to: &array) }

@@ -34,6 +34,53 @@ extension VarList {
     extendLifetime(old)
   }
 
+  /// Whether an edit concerns only observers, and its message needn't wait. One that adds or removes an element then has
+  /// nothing to be compared or merged with, and goes out as a Var's update does.
+  @inlinable @inline(__always)
+  var canSendAtOnce: Bool {
+    !variable.storage.hasVertex && !variable.hasLinks && isFreeOfFollowersAndWaits
+  }
+
+  @usableFromInline
+  var isFreeOfFollowersAndWaits: Bool {
+    existingAudience?.followers?.isEmpty != false && borrowedChannel?({ $0.canDeliverNow }) != false
+  }
+
+  /// Acts on such an edit, which has just been stored.
+  @inlinable @inline(__always)
+  func sendAtOnce(_ change: @autoclosure () -> ListChange<Element>, as explicitAuthor: AnyAuthor?) {
+    revision &+= 1
+    let origin = enterOrigin(explicitAuthor, for: self)
+    #if DEBUG
+      let frame = Tracer.begin(change(), of: debugLabel, naming: explicitAuthor)
+      defer { frame.end() }
+    #endif
+    let author = variable.storage.tag.attribution.record(explicitAuthor, default: self)
+    if borrowedChannel != nil, !deliverNow(change(), from: author) {
+      sendLater(change(), from: explicitAuthor, default: self)
+    }
+    origin?.leave()
+    extendLifetime(explicitAuthor)
+  }
+
+  /// A nil offset stands for the end.
+  @usableFromInline
+  func perform(inserting element: Element, at offset: Int?, as author: AnyAuthor?) {
+    perform(as: author) { elements in
+      checkOffset(offset ?? 0, count: elements.count, allowingEnd: true)
+      return ListEdit(inserting: [element], at: offset ?? elements.count)
+    }
+  }
+
+  @usableFromInline
+  func perform(removingAt offset: Int, as author: AnyAuthor?) -> Element {
+    let edit = perform(as: author) { elements in
+      checkOffset(offset, count: elements.count)
+      return ListEdit(removing: [offset], from: elements)
+    }
+    return edit.old[0]
+  }
+
   /// Makes the edit that `describe` gives for the current elements, and returns it.
   @discardableResult
   func perform(as explicitAuthor: AnyAuthor?, _ describe: ([Element]) throws -> ListEdit<Element>)

@@ -12,8 +12,8 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   /// Holds the elements, and is the list's place in the dependency graph. Nothing observes it.
   @usableFromInline package let variable: Variable<[Element]>
   /// Counts the edits, which shows whether user code has made one in the middle of another.
-  var revision: UInt = 0
-  var existingAudience: Audience?
+  @usableFromInline @exclusivity(unchecked) var revision: UInt = 0
+  @exclusivity(unchecked) var existingAudience: Audience?
 
   /// Makes a list that holds `elements`.
   public init(_ elements: [Element]) {
@@ -60,8 +60,10 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   }
 
   /// Adds `element` at the end.
+  @inlinable
   public func append(_ element: Element, as author: AnyAuthor? = nil) {
-    perform(as: author) { ListEdit(inserting: [element], at: $0.count) }
+    guard canSendAtOnce else { return perform(inserting: element, at: nil, as: author) }
+    insert(element, at: variable.storage.value.count, as: author)
   }
 
   /// Adds `newElements` at the end, in one change.
@@ -71,21 +73,22 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   }
 
   /// Adds `element` at `offset`, which may be the end.
+  @inlinable
   public func insert(_ element: Element, at offset: Int, as author: AnyAuthor? = nil) {
-    perform(as: author) { elements in
-      checkOffset(offset, count: elements.count, allowingEnd: true)
-      return ListEdit(inserting: [element], at: offset)
-    }
+    guard canSendAtOnce else { return perform(inserting: element, at: offset, as: author) }
+    checkOffset(offset, count: variable.storage.value.count, allowingEnd: true)
+    variable.storage.value.insert(element, at: offset)
+    sendAtOnce(ListChange(removals: [], insertions: [(offset, element)]), as: author)
   }
 
   /// Removes the element at `offset`, and returns it.
-  @discardableResult
+  @inlinable @discardableResult
   public func remove(at offset: Int, as author: AnyAuthor? = nil) -> Element {
-    let edit = perform(as: author) { elements in
-      checkOffset(offset, count: elements.count)
-      return ListEdit(removing: [offset], from: elements)
-    }
-    return edit.old[0]
+    guard canSendAtOnce else { return perform(removingAt: offset, as: author) }
+    checkOffset(offset, count: variable.storage.value.count)
+    let element = variable.storage.value.remove(at: offset)
+    sendAtOnce(ListChange(removals: [(offset, element)], insertions: []), as: author)
+    return element
   }
 
   /// Removes the elements at `offsets`, in one change. They may be in any order, as SwiftUI's `onDelete` gives them.
