@@ -19,18 +19,6 @@ private final class Card: Identifiable {
   }
 }
 
-/// The same numbers in every run.
-private struct Xorshift: RandomNumberGenerator {
-  var state: UInt64 = 0x2545_F491_4F6C_DD1D
-
-  mutating func next() -> UInt64 {
-    state ^= state << 13
-    state ^= state >> 7
-    state ^= state << 17
-    return state
-  }
-}
-
 /// Cards, and an observed live list of those that match a query, by priority.
 private final class Board {
   let cards: VarList<Card>
@@ -102,6 +90,8 @@ func benchmarkListQueries() async {
   await compareQueries(among: 10_000, isByPrefix: true)
   print()
   await compareQueries(among: 100_000, isByPrefix: false)
+  print()
+  await compareQueries(among: 100_000, isByPrefix: true)
 }
 
 private func compareQueries(among size: Int, isByPrefix: Bool) async {

@@ -57,3 +57,17 @@ nonisolated(nonsending) func compare(
   let times = await measure(contenders, rounds: 9)
   row(name, milliseconds(times[0]), milliseconds(times[1]), ratio(times[1], to: times[0]))
 }
+
+/// The same numbers in every run.
+struct Xorshift: RandomNumberGenerator {
+  var state: UInt64 = 0x2545_F491_4F6C_DD1D
+
+  mutating func next() -> UInt64 {
+    state ^= state << 13
+    state ^= state >> 7
+    state ^= state << 17
+    return state
+  }
+
+  mutating func below(_ limit: Int) -> Int { Int(next() % UInt64(limit)) }
+}

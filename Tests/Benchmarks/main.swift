@@ -11,6 +11,7 @@ await withCheckedContinuation { started in Thread.detachNewThread { started.resu
 
 let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "sending": benchmarkSending,
+  "transforms": benchmarkTransforms,
   "graph": benchmarkGraph,
   "threads": benchmarkThreads,
   "scaling": benchmarkScaling,
@@ -22,6 +23,8 @@ let sections: KeyValuePairs<String, @MainActor () async -> Void> = [
   "tasks": benchmarkTasks,
   "list-edits": benchmarkListEdits,
   "list-queries": benchmarkListQueries,
+  "list-views": benchmarkListViews,
+  "appending": benchmarkAppending,
   "list-scaling": benchmarkListScaling,
   "list-memory": benchmarkListMemory,
   "named-sets": benchmarkNamedSets,
