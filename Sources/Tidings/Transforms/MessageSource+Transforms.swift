@@ -44,6 +44,7 @@ extension MessageSource {
   }
 
   /// A source that leaves out each message that `areEqual` takes for the last one that it sent.
+  @inlinable
   public func removeDuplicates(by areEqual: @escaping (Message, Message) -> Bool) -> Filter<Self> {
     Filter(self, .removeDuplicates(by: areEqual), named: "removeDuplicates")
   }
@@ -137,5 +138,6 @@ extension MessageSource where Message: Equatable {
   }
 
   /// A source that leaves out each message that equals the one before it.
-  public func removeDuplicates() -> Filter<Self> { removeDuplicates(by: ==) }
+  @inlinable
+  public func removeDuplicates() -> Filter<Self> { removeDuplicates(by: { $0 == $1 }) }
 }

@@ -26,8 +26,10 @@ extension ObservationTransformer {
       handle.adopt(parts)
       func begin(_ chain: ObservationTransformer, as index: Int, keeping source: AnyObject?) {
         let (part, sibling, receive) = (parts[index], parts[1 - index], next.receive)
+        let kept: AnyObject = Box((handle, junction, source))
         let inlet = Inlet<Message> { message, author in
-          withExtendedLifetime((junction, source)) { receive(message, author) }
+          receive(message, author)
+          extendLifetime(kept)
         } finish: {
           if sibling.isActive { part.cancel() } else { next.finish() }
         }

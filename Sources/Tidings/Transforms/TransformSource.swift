@@ -64,6 +64,7 @@ public final class Filter<Origin: MessageSource>: TransformSource<Origin, Origin
     self.init(origin, .filter(keep, named: "filter"), named: "filter")
   }
 
+  @usableFromInline
   init(_ origin: Origin, _ step: Step<Origin.Message, Origin.Message>, named name: StaticString) {
     super.init(origin, named: name) { _ in step }
   }
