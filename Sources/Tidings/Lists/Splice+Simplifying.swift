@@ -16,21 +16,27 @@ extension Splice {
     }
     for index in free { arrivals[index].link = nil }
     guard !free.isEmpty else { return }
-    // The free departures of each hash form a chain.
-    var first = [Int: Int](minimumCapacity: departures.count - arrivals.count + free.count)
-    var next = [Int?](repeating: nil, count: departures.count)
+    // The free departures form chains in a table. The hashes are mixed already, and a dictionary would mix them again.
+    let mask = (1 << (Int.bitWidth - departures.count.leadingZeroBitCount)) - 1
+    var first = [Int](repeating: -1, count: mask + 1)
+    var entries = [(hash: Int, next: Int)](repeating: (0, -1), count: departures.count)
+    var left = 0
     for index in departures.indices.reversed() where !isLinked[index] {
-      next[index] = first.updateValue(index, forKey: departureHash(index) ?? departures[index])
+      let hash = departureHash(index) ?? departures[index]
+      entries[index] = (hash, exchange(&first[hash & mask], with: index))
+      left += 1
     }
-    for index in free where !first.isEmpty {
+    for index in free where left > 0 {
       let hash = arrivalHash(index) ?? arrivals[index].offset
-      var (previous, candidate) = (Int?.none, first[hash])
-      while let other = candidate, !isShared(other, index) {
-        (previous, candidate) = (other, next[other])
+      var (previous, match) = (-1, first[hash & mask])
+      while match >= 0 && !(entries[match].hash == hash && isShared(match, index)) {
+        (previous, match) = (match, entries[match].next)
       }
-      guard let match = candidate else { continue }
-      if let previous { next[previous] = next[match] } else { first[hash] = next[match] }
+      guard match >= 0 else { continue }
+      let next = entries[match].next
+      if previous >= 0 { entries[previous].next = next } else { first[hash & mask] = next }
       (arrivals[index].link, arrivals[index].isReplaced) = (match, true)
+      left -= 1
     }
   }
 
