@@ -25,15 +25,17 @@ package final class RowOrder {
     var chunks: [[Int32]] = [[]]
     /// The offset of each chunk, and last the number of rows.
     var starts = [0, 0]
+    /// The count of each chunk, which saves a visit to it.
+    var sizes = [0]
     /// By slot.
     var locations: [Location] = []
   }
 
   fileprivate static var chunkSize: Int { 256 }
 
-  private var tables = Tables()
+  @exclusivity(unchecked) private var tables = Tables()
   /// For an order that hands out its own slots.
-  private var freeSlots: [Int] = []
+  @exclusivity(unchecked) private var freeSlots: [Int] = []
 
   /// The order at one time. It shares all chunks but those that have changed since.
   package struct Snapshot: Sendable {
@@ -141,13 +143,17 @@ extension RowOrder.Tables {
     let first = Int(locations[rows[0].slot].chunk)
     var next = 0
     while next < rows.count {
-      let start = locations[rows[next].slot]
+      let (start, from) = (locations[rows[next].slot], next)
       while next < rows.count && locations[rows[next].slot].chunk == start.chunk {
         locations[rows[next].slot].chunk = -1
         next += 1
       }
       var members = exchange(&chunks[Int(start.chunk)], with: [])
-      members.removeAll { locations[Int($0)].chunk < 0 }
+      if next - from == 1 {
+        members.remove(at: Int(start.index))
+      } else {
+        members.removeAll { locations[Int($0)].chunk < 0 }
+      }
       store(members, in: Int(start.chunk), changedFrom: Int(start.index))
     }
     recount(from: first)
@@ -174,14 +180,24 @@ extension RowOrder.Tables {
   }
 
   private mutating func store(_ members: [Int32], in chunk: Int, changedFrom start: Int) {
-    for index in start..<members.count {
-      locations[Int(members[index])] = .init(chunk: Int32(chunk), index: Int32(index))
+    locations.withUnsafeMutableBufferPointer { locations in
+      for index in start..<members.count {
+        locations[Int(members[index])] = .init(chunk: Int32(chunk), index: Int32(index))
+      }
     }
-    chunks[chunk] = members
+    sizes.grow(toHold: chunk, with: 0)
+    (chunks[chunk], sizes[chunk]) = (members, members.count)
   }
 
   private mutating func recount(from first: Int) {
-    for chunk in first..<chunks.count { starts[chunk + 1] = starts[chunk] + chunks[chunk].count }
+    let sizes = sizes[first..<chunks.count]
+    starts.withUnsafeMutableBufferPointer { starts in
+      var (chunk, start) = (first, starts[first])
+      for size in sizes {
+        (chunk, start) = (chunk &+ 1, start &+ size)
+        starts[chunk] = start
+      }
+    }
   }
 
   /// Cuts the rows from chunk `first` on into chunks of the usual size.
