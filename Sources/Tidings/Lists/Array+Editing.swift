@@ -72,10 +72,19 @@ extension Array {
   }
 
   /// The elements at `indices`.
-  func picking(_ indices: [Int]) -> [Element] {
-    var picked: [Element] = []
-    picked.reserveCapacity(indices.count)
-    for index in indices { picked.append(self[index]) }
-    return picked
+  func picking(_ indices: [Int]) -> [Element] { Array(count: indices.count) { self[indices[$0]] } }
+
+  /// Makes an array of what `make` gives for each index. In code that isn't specialised, `map` and `append` look up the
+  /// element's type for each element.
+  @inline(__always)
+  init(count: Int, _ make: (Int) -> Element) {
+    guard count > 0 else {
+      self = []
+      return
+    }
+    self.init(unsafeUninitializedCapacity: count) { buffer, filled in
+      for index in 0..<count { (buffer.baseAddress! + index).initialize(to: make(index)) }
+      filled = count
+    }
   }
 }

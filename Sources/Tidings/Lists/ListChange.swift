@@ -25,7 +25,9 @@ public struct ListChange<Element> {
 
   @inlinable @inline(__always)
   init(removals: [(offset: Int, element: Element)], insertions: [(offset: Int, element: Element)]) {
-    (self.removals, self.insertions, moves, updates, isReset) = (removals, insertions, [], [], false)
+    (self.removals, self.insertions, moves, updates, isReset) = (
+      removals, insertions, [], [], false
+    )
   }
 
   /// Makes the same change to `array`, which must hold the list as it was before the change.
@@ -81,33 +83,23 @@ extension ListChange {
     var edit = edit
     edit.simplify(by: comparer)
     let (splice, old, new) = (edit.splice, edit.old, edit.new)
-    var (removals, insertions):
-      ([(offset: Int, element: Element)], [(offset: Int, element: Element)]) = ([], [])
-    var moves: [(from: Int, to: Int, element: Element)] = []
-    var updates: [(offset: Int, old: Element, new: Element)] = []
-    var successors = [(index: Int, isUpdate: Bool)?](repeating: nil, count: old.count)
-    for (index, arrival) in splice.arrivals.enumerated() {
-      guard let link = arrival.link else {
-        insertions.append((arrival.offset, new[index]))
-        continue
-      }
-      let isUpdate = arrival.isReplaced && !comparer.areEqual(old[link], new[index])
-      if isUpdate { updates.append((arrival.offset, old[link], new[index])) }
-      successors[link] = (index, isUpdate)
+    let parts = splice.parts { !comparer.areEqual(old[$0], new[$1]) }
+    let (departures, arrivals) = (splice.departures, splice.arrivals)
+    removals = Array(count: parts.removals.count) {
+      (departures[parts.removals[$0]], old[parts.removals[$0]])
     }
-    for (index, offset) in splice.departures.enumerated() {
-      guard let (successor, isUpdate) = successors[index] else {
-        removals.append((offset, old[index]))
-        continue
-      }
-      let arrival = splice.arrivals[successor]
-      if arrival.isMoved {
-        moves.append((offset, arrival.offset, isUpdate ? old[index] : new[successor]))
-      }
+    insertions = Array(count: parts.insertions.count) {
+      (arrivals[parts.insertions[$0]].offset, new[parts.insertions[$0]])
     }
-    (self.removals, self.insertions, self.moves, self.updates) = (
-      removals, insertions, moves, updates
-    )
+    moves = Array(count: parts.moves.count) {
+      let (index, isUpdate) = parts.moves[$0]
+      let link = arrivals[index].link!
+      return (departures[link], arrivals[index].offset, isUpdate ? old[link] : new[index])
+    }
+    updates = Array(count: parts.updates.count) {
+      let index = parts.updates[$0]
+      return (arrivals[index].offset, old[arrivals[index].link!], new[index])
+    }
     isReset = false
   }
 
@@ -145,5 +137,36 @@ extension ListChange {
       )
     }
     return edit
+  }
+}
+
+extension Splice {
+  /// The entries for each field of a change, in its order: departures for the removals, and arrivals for the rest.
+  fileprivate struct Parts {
+    var (removals, insertions, updates) = ([Int](), [Int](), [Int]())
+    var moves: [(index: Int, isUpdate: Bool)] = []
+  }
+
+  /// `differ` compares the elements of a departure and of the arrival that replaces it.
+  fileprivate func parts(differ: (Int, Int) -> Bool) -> Parts {
+    var parts = Parts()
+    var successors = [(index: Int, isUpdate: Bool)?](repeating: nil, count: departures.count)
+    for (index, arrival) in arrivals.enumerated() {
+      guard let link = arrival.link else {
+        parts.insertions.append(index)
+        continue
+      }
+      let isUpdate = arrival.isReplaced && differ(link, index)
+      if isUpdate { parts.updates.append(index) }
+      successors[link] = (index, isUpdate)
+    }
+    for (index, successor) in successors.enumerated() {
+      guard let successor else {
+        parts.removals.append(index)
+        continue
+      }
+      if arrivals[successor.index].isMoved { parts.moves.append(successor) }
+    }
+    return parts
   }
 }

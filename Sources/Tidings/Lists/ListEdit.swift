@@ -89,14 +89,11 @@ extension ListEdit: MergingMessage {
   private static func pick(_ sources: [Splice.Source], from earlier: [Element], _ later: [Element])
     -> [Element]
   {
-    var picked: [Element] = []
-    picked.reserveCapacity(sources.count)
-    for source in sources {
-      switch source {
-      case .earlier(let index): picked.append(earlier[index])
-      case .later(let index): picked.append(later[index])
+    Array(count: sources.count) {
+      switch sources[$0] {
+      case .earlier(let index): earlier[index]
+      case .later(let index): later[index]
       }
     }
-    return picked
   }
 }
