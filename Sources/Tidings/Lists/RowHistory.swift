@@ -29,22 +29,35 @@ struct RowHistory {
   private(set) var version: UInt64 = 0
   private var entries: [Entry] = []
   private var newest: Int32 = -1
+  private var isKept = false
 
+  /// Begins to keep the slots, for a first reader. Most lists never get one.
+  mutating func beginKeeping(_ slots: @autoclosure () -> [Int]) {
+    guard !exchange(&isKept, with: true) else { return }
+    for slot in slots() { link(.born, in: slot) }
+  }
+
+  @inline(__always)
   mutating func note(_ news: News, in slot: Int) {
-    guard news != .none else { return }
     version += 1
+    if isKept { link(news, in: slot) }
+  }
+
+  private mutating func link(_ news: News, in slot: Int) {
     entries.grow(toHold: slot, with: Entry())
-    var entry = entries[slot]
-    if newest != slot {
-      if entry.older >= 0 { entries[Int(entry.older)].newer = entry.newer }
-      if entry.newer >= 0 { entries[Int(entry.newer)].older = entry.older }
-      if newest >= 0 { entries[Int(newest)].newer = Int32(slot) }
-      (entry.older, entry.newer, newest) = (newest, -1, Int32(slot))
+    let (version, newest) = (version, Int(exchange(&newest, with: Int32(slot))))
+    entries.withUnsafeMutableBufferPointer { entries in
+      if newest != slot {
+        let (older, newer) = (entries[slot].older, entries[slot].newer)
+        if older >= 0 { entries[Int(older)].newer = newer }
+        if newer >= 0 { entries[Int(newer)].older = older }
+        if newest >= 0 { entries[newest].newer = Int32(slot) }
+        (entries[slot].older, entries[slot].newer) = (Int32(newest), -1)
+      }
+      entries[slot].placed = version
+      if news >= .replaced { entries[slot].replaced = version }
+      if news == .born { entries[slot].born = version }
     }
-    entry.placed = version
-    if news >= .replaced { entry.replaced = version }
-    if news == .born { entry.born = version }
-    entries[slot] = entry
   }
 
   /// The slots that have changed after version `seen`, oldest first.

@@ -9,19 +9,20 @@ struct RowSource<Element> {
 
   @usableFromInline
   init(_ origin: some ListSource<Element>) {
-    guard let list = origin as? VarList<Element> else {
+    if let list = origin as? VarList<Element> {
+      let feed = list.audience.rowFeed ?? RowFeed()
+      list.audience.rowFeed = feed
+      rows = feed.rows
+      read = {
+        list.variable.noteRead()
+        feed.start(with: list.variable)
+        feed.catchUp()
+      }
+    } else {
       let live = origin as? LiveList<Element> ?? LiveList { origin.value }
       (rows, read) = (live.rows, { _ = live.readRows() })
-      return
     }
-    let feed = list.audience.rowFeed ?? RowFeed()
-    list.audience.rowFeed = feed
-    rows = feed.rows
-    read = {
-      list.variable.noteRead()
-      feed.start(with: list.variable)
-      feed.catchUp()
-    }
+    rows.history.beginKeeping(rows.order.slots)
   }
 }
 
