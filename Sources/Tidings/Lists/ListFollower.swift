@@ -22,18 +22,20 @@ class ListFollower<Element> {
 final class ListFollowers<Element> {
   private var entries: [ConfinedWeak<ListFollower<Element>>] = []
 
-  var isEmpty: Bool { entries.isEmpty }
+  /// Asking the array would look up its type.
+  @exclusivity(unchecked) private(set) var isEmpty = true
 
   /// Starts `follower` with the insertion of `elements`. The caller holds messages.
   func add(_ follower: ListFollower<Element>, startingWith elements: [Element]) {
     entries.append(ConfinedWeak(follower)) { $0.object == nil }
+    isEmpty = false
     follower.append(ListEdit(inserting: elements, at: 0))
     follower.catchUp()
   }
 
   /// Puts `edit` in line for the followers that there are now.
   func append(_ edit: ListEdit<Element>) {
-    for entry in entries { entry.object?.append(edit) }
+    if !isEmpty { for entry in entries { entry.object?.append(edit) } }
   }
 
   /// Has each follower act on what is in line. The caller holds messages.
@@ -45,5 +47,6 @@ final class ListFollowers<Element> {
   private func removeEnded() {
     guard entries.contains(where: { $0.object == nil }) else { return }
     entries = entries.filter { $0.object != nil }
+    isEmpty = entries.isEmpty
   }
 }

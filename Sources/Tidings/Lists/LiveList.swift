@@ -120,30 +120,44 @@ public final class LiveList<Element>: Messenger<ListChange<Element>>, ListSource
     #if DEBUG
       node.setLabel(debugLabel)
     #endif
-    var seenVersion = rows.history.version
+    let index: RowIndex = rows
+    let versions = Box((run: index.history.version, announced: UInt64.max))
     node.setBody { [node, rows, followers, outletState] request in
       defer { extendLifetime(outletState) }
-      guard request == .run else {
-        Self.announce(request, of: rows, to: followers, Outlet(of: node, at: outletState.place))
+      guard request != .run else {
+        update()
+        return exchange(&versions.place.state.run, with: index.history.version)
+          != index.history.version
+      }
+      let outlet = Outlet(of: node, at: outletState.place)
+      // Followers go first, but what their user code changes must not overtake the message.
+      let transaction = request == .flush && !followers.isEmpty ? Transaction.current : nil
+      transaction?.hold()
+      // Each group of a list is flushed for an edit of any other, so having no news must be cheap.
+      if request == .flush
+        && outlet.flushesQuietly(if: { index.history.version == versions.place.state.announced })
+      {
+        transaction?.releaseHold()
         return false
       }
-      update()
-      return exchange(&seenVersion, with: rows.history.version) != rows.history.version
+      Self.announce(request, of: rows, to: followers, outlet, holding: transaction) {
+        versions.place.state.announced = index.history.version
+      }
+      return false
     }
   }
 
+  @inline(never)
   private static func announce(
     _ request: Request, of rows: Rows<Element>, to followers: ListFollowers<Element>,
-    _ outlet: Outlet
+    _ outlet: Outlet, holding transaction: Transaction?, didTakeNews: () -> Void
   ) {
-    // Followers go first, but what their user code changes must not overtake the message.
-    let transaction = request == .flush && !followers.isEmpty ? Transaction.current : nil
-    transaction?.hold()
     var edits: MergeStack<ListEdit<Element>>?
     outlet.announce(request) {
       rows.unannounced.take()
     } takeNews: { () -> ListChange<Element>? in
       edits = exchange(&rows.unannounced, with: MergeStack())
+      didTakeNews()
       guard var edit = edits?.merged else { return nil }
       edit.simplify(by: rows.comparer)
       followers.append(edit)

@@ -65,6 +65,15 @@ package struct Outlet {
     if request == .flush { sendOwedUpdates() }
   }
 
+  /// Comes up to date. If there is then nothing to send, that completes a flush, and it returns true.
+  func flushesQuietly(if hasNoNews: () -> Bool) -> Bool {
+    guard isObserved && place.state.owed == nil else { return false }
+    node.refresh()
+    guard hasNoNews() else { return false }
+    _ = node.takeSoleAuthor()
+    return true
+  }
+
   @inline(__always)
   private var channel: Borrowed<Channel> { Borrowed(firstFieldAt: place)! }
 
