@@ -122,6 +122,14 @@ extension Node {
     -> Bool
   {
     var edge = previous
+    // Mostly a Var has changed, and then the other inputs need no closer look.
+    while edge != last {
+      edge = vertex.input(after: edge)
+      if Node(edge!.source).state.version != edge!.version {
+        return hasNews(on: edge!, in: transaction)
+      }
+    }
+    edge = previous
     while edge != last {
       edge = vertex.input(after: edge)
       let source = Node(edge!.source)
@@ -178,15 +186,13 @@ extension Node {
   @inline(__always)
   private func beginRun(in transaction: Transaction) -> Reading.Run {
     vertex.beginReading()
-    return recordAnew(in: transaction)
+    return exchange(&Reading.current.state.run, with: makeRun(in: transaction))
   }
 
-  /// Has this node record what is read from now on, also what it has read before. Returns the run that was going on.
-  @inline(__always) @discardableResult
-  func recordAnew(in transaction: Transaction) -> Reading.Run {
-    let run = Reading.Run(
-      node: self, stamp: transaction.state.clock.tick(), depth: transaction.state.depth)
-    return exchange(&Reading.current.state.run, with: run)
+  /// A run in which this node records what is read, also what it has read before.
+  @inline(__always)
+  func makeRun(in transaction: Transaction) -> Reading.Run {
+    Reading.Run(node: self, stamp: transaction.state.clock.tick(), depth: transaction.state.depth)
   }
 
   @inline(__always)

@@ -11,7 +11,7 @@ final class NodeTree {
   private final class Bundle {
     let node = Node(.derived)
     /// By lane, its last input.
-    @exclusivity(unchecked) private var ends = [Edge<Node.State>?](repeating: nil, count: laneCount)
+    private let ends = LaneEnds<Node.State>()
     /// The lanes that have inputs, and those that must run whatever they read.
     @exclusivity(unchecked) private var used: UInt64 = 0
     @exclusivity(unchecked) private var forced: UInt64 = 0
@@ -25,7 +25,7 @@ final class NodeTree {
     }
 
     /// Says whether it is the first such lane, so that the bundle above has yet to be told.
-    @discardableResult
+    @discardableResult @inline(__always)
     func force(_ lane: Int) -> Bool {
       node.state.isStale = true
       return exchange(&forced, with: forced | 1 << UInt64(lane)) == 0
@@ -46,6 +46,7 @@ final class NodeTree {
     func run(_ evaluate: (_ lane: Int) -> Bool) -> Bool {
       let (node, transaction) = (node, Transaction.current)
       let forced = exchange(&forced, with: 0)
+      let reading = Reading.current
       var (due, isChanged) = (exchange(&node.state.dueLanes, with: 0) & used | forced, false)
       while due != 0 {
         let (lane, bit) = (due.trailingZeroBitCount, due & (0 &- due))
@@ -54,7 +55,7 @@ final class NodeTree {
           || node.hasNews(after: end(of: bit &- 1), through: ends[lane]!, in: transaction)
         {
           replaceInputs(of: lane) {
-            node.recordAnew(in: transaction)
+            reading.state.run = node.makeRun(in: transaction)
             if evaluate(lane) { isChanged = true }
           }
         }
@@ -70,13 +71,16 @@ final class NodeTree {
 
   /// Runs a slot's closure, and says whether its result has changed.
   private let evaluate: (Int) -> Bool
+  private let didChange: (Int) -> Void
   /// The slots' bundles, and above them those that read these.
   @exclusivity(unchecked) private var levels: [[Bundle?]] = [[]]
   /// The closures are one closure to the user, so they share one report (T9).
   private var readsModels = false
 
   /// Only the owner's node may read the tree, so that the tree is alive whenever its nodes run.
-  init(evaluate: @escaping (Int) -> Bool) { self.evaluate = evaluate }
+  init(evaluate: @escaping (Int) -> Bool, didChange: @escaping (Int) -> Void) {
+    (self.evaluate, self.didChange) = (evaluate, didChange)
+  }
 
   /// Runs the closures that are due, and makes all of them inputs of the running node.
   func read() { _ = levels.last?.first??.node.read() }
@@ -109,7 +113,7 @@ final class NodeTree {
   private func addBundle(_ level: Int, _ index: Int) -> Bundle {
     let new = Bundle()
     let (tree, bundle, first) = (Borrowed(self), Borrowed(new), index << Self.laneBits)
-    new.node.setBody { [evaluate] _ in
+    new.node.setBody { [evaluate, didChange] _ in
       bundle { bundle in
         guard level == 0 else {
           return bundle.run { lane in tree { $0.levels[level - 1][first + lane]!.node }.read() }
@@ -118,7 +122,11 @@ final class NodeTree {
           bundle.node.state.readsModels = tree.object.readsModels
           defer { tree.object.readsModels = bundle.node.state.readsModels }
         #endif
-        return bundle.run { lane in bundle.node.audited { evaluate(first + lane) } }
+        return bundle.run { lane in
+          guard bundle.node.audited({ evaluate(first &+ lane) }) else { return false }
+          didChange(first &+ lane)
+          return true
+        }
       }
     }
     levels[level].grow(toHold: index, with: nil)

@@ -5,7 +5,7 @@ class RowIndex {
   typealias Placement = RowOrder.Placement
 
   final let order = RowOrder()
-  final var history = RowHistory()
+  @exclusivity(unchecked) final var history = RowHistory()
 
   /// Call this before any element is replaced, and what it returns after a change, if there was one.
   func beginEdit(removing leaving: [Placement]) -> ([Splice.Arrival], [Placement]) -> Void {
@@ -28,16 +28,16 @@ class RowIndex {
 final class Rows<Element>: RowIndex {
   let elements: SlotTable<Element>
   /// The edits that observers have not heard of. Nil while there are no observers.
-  var unannounced: MergeStack<ListEdit<Element>>?
+  @exclusivity(unchecked) var unannounced: MergeStack<ListEdit<Element>>?
   private(set) lazy var comparer = Comparer<Element>()
-  private var array: [Element]?
+  @exclusivity(unchecked) private var array: [Element]?
 
   init(_ elements: SlotTable<Element>) { self.elements = elements }
 
   subscript(offset: Int) -> Element { elements[order.slot(at: offset)]! }
 
   var value: [Element] {
-    let value = array ?? elements.values(at: order.slots)
+    let value = array ?? elements.picking(order.slots)
     array = value
     return value
   }
@@ -45,10 +45,10 @@ final class Rows<Element>: RowIndex {
   override func beginEdit(removing leaving: [Placement]) -> ([Splice.Arrival], [Placement]) -> Void
   {
     guard unannounced != nil else { return { _, _ in self.didChange(by: nil) } }
-    let old = elements.values(at: leaving.map(\.slot))
+    let old = elements.picking(leaving.map(\.slot))
     return { [self] arrivals, coming in
       let splice = Splice(departures: leaving.map(\.offset), arrivals: arrivals)
-      didChange(by: ListEdit(splice, old: old, new: elements.values(at: coming.map(\.slot))))
+      didChange(by: ListEdit(splice, old: old, new: elements.picking(coming.map(\.slot))))
     }
   }
 
@@ -63,7 +63,7 @@ final class Rows<Element>: RowIndex {
 
   private func didChange(by edit: ListEdit<Element>?, to newArray: [Element]? = nil) {
     let old = exchange(&array, with: newArray)
-    let used = edit.flatMap { unannounced?.append($0) }
-    extendLifetime((old, used))
+    if let edit { extendLifetime(unannounced?.append(edit)) }
+    extendLifetime(old)
   }
 }

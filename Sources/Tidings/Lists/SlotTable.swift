@@ -3,9 +3,15 @@
 @usableFromInline
 struct SlotTable<Value> {
   @usableFromInline let box: Box<[Value?]>
+  /// The values at some slots, each of which must have one. It is a closure, so that it is specialised with `init`.
+  @usableFromInline let picking: ([Int]) -> [Value]
 
   @inlinable
-  init() { box = Box([]) }
+  init() {
+    let box = Box<[Value?]>([])
+    self.box = box
+    picking = { slots in slots.map { box.place.state[$0]! } }
+  }
 
   @inlinable
   var values: [Value?] {
@@ -16,23 +22,13 @@ struct SlotTable<Value> {
   @inlinable
   subscript(slot: Int) -> Value? { slot < values.count ? values[slot] : nil }
 
-  @inlinable
+  @inlinable @inline(__always)
   func replace(at slot: Int, with value: Value?) -> Value? {
     values.grow(toHold: slot, with: nil)
     return exchange(&values[slot], with: value)
   }
 
-  // These two are for code that isn't specialised, where each call is dear.
-
-  /// Each of `slots` must have a value.
-  func values(at slots: [Int]) -> [Value] {
-    let values = values
-    var picked: [Value] = []
-    picked.reserveCapacity(slots.count)
-    for slot in slots { picked.append(values[slot]!) }
-    return picked
-  }
-
+  /// For code that isn't specialised, where each call is dear.
   func replace(clearing cleared: [Int], filling filled: [Int], with new: [Value]) -> [Value] {
     var (values, old) = (exchange(&values, with: []), [Value]())
     values.grow(toHold: filled.max() ?? -1, with: nil)

@@ -245,3 +245,19 @@ extension Vertex {
     return isSound
   }
 }
+
+/// For each of a vertex's 64 lanes, its last input.
+///
+/// Invariant: a lane is in `0..<64`, and whoever drops an edge clears its place here.
+struct LaneEnds<State>: ~Copyable {
+  private let ends = UnsafeMutablePointer<Edge<State>?>.allocate(capacity: 64)
+
+  init() { ends.initialize(repeating: nil, count: 64) }
+
+  deinit { ends.deallocate() }
+
+  subscript(lane: Int) -> Edge<State>? {
+    @_transparent get { ends[lane & 63] }
+    @_transparent nonmutating set { ends[lane & 63] = newValue }
+  }
+}

@@ -4,39 +4,55 @@
 /// Each row remembers a *ticket*, by which the owner knows where it came from. The owner takes rows out, puts rows in,
 /// and then applies all that as one edit, in which the rows go by the *ranks* that it gives their tickets.
 final class GatheredRows<Element> {
-  typealias Ticket = (outer: Int, inner: Int)
+  let rows = Rows<Element>(SlotTable())
+  let gathering: Gathering
+  @exclusivity(unchecked) private var elements: [Element] = []
 
-  private struct Newcomer {
-    let ticket: Ticket
-    let formerSlot: Int?
-    let isReplaced: Bool
+  init() { gathering = Gathering(rows.order) }
+
+  /// `formerSlot` is that of the row which was taken out for the same ticket. `news` says if it is still the same row.
+  func put(_ element: Element, ticket: Ticket, formerSlot: Int?, news: RowHistory.News) {
+    gathering.newcomers.append((ticket, news == .born ? nil : formerSlot, news == .replaced))
+    elements.append(element)
   }
 
-  let rows = Rows<Element>(SlotTable())
+  /// `didPut` hears the slot of each row that was put in.
+  func apply(rank: (Ticket) -> (Int, Int), didPut: (Ticket, _ slot: Int) -> Void) {
+    gathering.apply(rank: rank, didPut: didPut) { splice, leaving, coming in
+      var edit = ListEdit(
+        splice, old: rows.elements.picking(leaving),
+        new: exchange(&elements, with: []).picking(coming))
+      // An element that has gone from one inner list to another keeps its row, and so what was mapped from it.
+      edit.simplify(by: rows.comparer)
+      rows.apply(edit)
+    }
+  }
+}
+
+typealias Ticket = (outer: Int, inner: Int)
+
+/// The work of `GatheredRows` on offsets, which is faster apart from the elements.
+final class Gathering {
+  private let order: RowOrder
   /// By slot.
   @exclusivity(unchecked) private var tickets: [Ticket] = []
   @exclusivity(unchecked) private var leaving: [Int] = []
-  @exclusivity(unchecked) private var newcomers: [Newcomer] = []
-  @exclusivity(unchecked) private var elements: [Element] = []
+  @exclusivity(unchecked) fileprivate var newcomers:
+    [(ticket: Ticket, formerSlot: Int?, isReplaced: Bool)] = []
+
+  fileprivate init(_ order: RowOrder) { self.order = order }
 
   var isTouched: Bool { !leaving.isEmpty || !newcomers.isEmpty }
 
   func takeOut(_ slot: Int) { leaving.append(slot) }
 
-  /// `formerSlot` is that of the row which was taken out for the same ticket. `news` says if it is still the same row.
-  func put(_ element: Element, ticket: Ticket, formerSlot: Int?, news: RowHistory.News) {
-    newcomers.append(
-      Newcomer(
-        ticket: ticket, formerSlot: news == .born ? nil : formerSlot, isReplaced: news == .replaced)
-    )
-    elements.append(element)
-  }
-
-  /// `didPut` hears the slot of each row that was put in.
-  func apply(
-    rank: (_ ticket: Ticket) -> (Int, Int), didPut: (_ ticket: Ticket, _ slot: Int) -> Void
+  /// `edit` gets the slots of the departures, and the arrivals' indices among the newcomers.
+  @inline(never)
+  fileprivate func apply(
+    rank: (Ticket) -> (Int, Int), didPut: (Ticket, Int) -> Void,
+    edit: (Splice, _ leaving: [Int], _ coming: [Int]) -> Void
   ) {
-    let (newcomers, order) = (exchange(&newcomers, with: []), rows.order)
+    let newcomers = exchange(&newcomers, with: [])
     let leaving = order.placements(of: exchange(&leaving, with: []))
     var ranked = newcomers.indices.map { (rank: rank(newcomers[$0].ticket), index: $0) }
     if ranked.count > 1 { ranked.sort { $0.rank < $1.rank } }
@@ -46,18 +62,12 @@ final class GatheredRows<Element> {
         let passed = partition(leaving.indices) { leaving[$0].offset - $0 <= stayer }
         return rank(tickets[order.slot(at: stayer + passed)]) < newRank
       }
-      let link = newcomers[index].formerSlot.flatMap(order.offset).map(splice.departureCount)
+      let (_, formerSlot, isReplaced) = newcomers[index]
+      let link = formerSlot.flatMap(order.offset).map(splice.departureCount)
       splice.arrivals.append(
-        .init(
-          offset: stayers + splice.arrivals.count, link: link,
-          isReplaced: newcomers[index].isReplaced))
+        .init(offset: stayers + splice.arrivals.count, link: link, isReplaced: isReplaced))
     }
-    var edit = ListEdit(
-      splice, old: rows.elements.values(at: leaving.map(\.slot)),
-      new: exchange(&elements, with: []).picking(ranked.map(\.index)))
-    // An element that has gone from one inner list to another keeps its row, and so what was mapped from it.
-    edit.simplify(by: rows.comparer)
-    rows.apply(edit)
+    edit(splice, leaving.map(\.slot), ranked.map(\.index))
     for (arrival, (_, index)) in zip(splice.arrivals, ranked) {
       let slot = order.slot(at: arrival.offset)
       tickets.grow(toHold: slot, with: (0, 0))

@@ -44,15 +44,15 @@ final class Grouping<Key: Hashable, Element> {
 
   private func reseat(_ row: Int, news: RowHistory.News, touching touched: inout [Bucket]) {
     for (bucket, slot) in exchange(&seats[row], with: Few()) {
-      if !bucket.members.isTouched { touched.append(bucket) }
-      bucket.members.takeOut(slot)
+      if !bucket.members.gathering.isTouched { touched.append(bucket) }
+      bucket.members.gathering.takeOut(slot)
       bucket.lastOut = (row, slot)
     }
     guard let element = origin.elements[row], let keys = keys[row] else { return }
     for key in keys {
       let bucket = bucketsByKey[key] ?? addBucket(for: key)
       guard exchange(&bucket.lastIn, with: row) != row else { continue }
-      if !bucket.members.isTouched { touched.append(bucket) }
+      if !bucket.members.gathering.isTouched { touched.append(bucket) }
       let formerSlot = bucket.lastOut.row == row ? bucket.lastOut.slot : nil
       bucket.members.put(element, ticket: (row, 0), formerSlot: formerSlot, news: news)
     }
@@ -79,11 +79,11 @@ final class Grouping<Key: Hashable, Element> {
         buckets.put(bucket, ticket: (round, added.count), formerSlot: nil, news: .born)
         added.append(bucket)
       } else if bucket.members.rows.order.count == 0 {
-        buckets.takeOut(bucket.slot!)
+        buckets.gathering.takeOut(bucket.slot!)
         bucketsByKey[bucket.key] = nil
       }
     }
-    guard buckets.isTouched else { return }
+    guard buckets.gathering.isTouched else { return }
     buckets.apply(rank: { $0 }) { ticket, slot in added[ticket.inner].slot = slot }
     round += 1
   }

@@ -23,7 +23,7 @@ final class RowClosures {
 
   let origin: RowIndex
   private let rule: RowClosure?
-  private var tree: NodeTree?
+  private let tree: NodeTree?
   private let marks = Box(Marks())
   @exclusivity(unchecked) private var seenVersion: UInt64 = 0
   @exclusivity(unchecked) private var hasLostOrder = false
@@ -32,12 +32,9 @@ final class RowClosures {
   @usableFromInline
   init(_ rule: RowClosure?, for origin: RowIndex) {
     (self.rule, self.origin) = (rule, origin)
-    guard let rule else { return }
-    let (evaluate, news) = (rule.evaluate, rule.isMapping ? RowHistory.News.replaced : .placed)
-    tree = NodeTree { [marks] slot in
-      guard evaluate(slot) else { return false }
-      marks.place.state.add(news, to: slot)
-      return true
+    let news: RowHistory.News = rule?.isMapping == true ? .replaced : .placed
+    tree = rule.map { [marks] in
+      NodeTree(evaluate: $0.evaluate) { marks.place.state.add(news, to: $0) }
     }
   }
 
