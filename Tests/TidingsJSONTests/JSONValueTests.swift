@@ -32,16 +32,27 @@ struct JSONValueTests {
     )
   }
 
-  @Test func placeThatCannotBeGivesNilAndTakesNothing() {
+  @Test func placeThatIsNotThereGivesNil() {
     let before: JSONValue = ["title": "Trip", "cards": [1], "0": 5]
     var json = before
-    json["title"]["inner"] = 1
-    json["cards"]["0"] = 2
-    json[0] = 3
-    for offset in [-1, 2, .max, .min] { json["cards"][offset] = 4 }
+    json["title"]["inner"] = nil
+    json[0] = nil
+    for offset in [-1, 2, .max, .min] { json["cards"][offset] = nil }
     #expect(json == before)
     #expect(
       [json[0], json["cards"]["0"], json["cards"][-1], json["x"][0]].allSatisfy { $0 == nil })
+  }
+
+  @Test func whatIsAssignedIsNeverDropped() {
+    var json: JSONValue = ["look": .null, "notes": "none", "cards": [1]]
+    json["look"]["zoom"] = 2
+    json["notes"][0] = "Pack"
+    json["tags"][3] = "new"
+    for (offset, number) in [(5, 2), (-1, 0), (.max, 3), (.min, -1)] {
+      json["cards"][offset] = JSONValue(number)
+    }
+    #expect(
+      json == ["look": ["zoom": 2], "notes": ["Pack"], "cards": [-1, 0, 1, 2, 3], "tags": ["new"]])
   }
 
   @Test func numbersAreExact() throws {

@@ -1,13 +1,14 @@
 // Each edit takes the storage out of the value while it lasts, so that a loop over a long array copies nothing.
 
 extension JSONValue {
-  /// The member with this key. Assigning nil removes it. What is no object has no members, and ignores them.
+  /// The member with this key. Assigning nil removes it. Assigning a value to what is no object makes it one.
   public subscript(key: String) -> JSONValue? {
     get { json[.key(key)].map(JSONValue.init(json:)) }
     _modify {
       guard case .object(var members) = json else {
-        var nothing: JSONValue?
-        yield &nothing
+        var value: JSONValue?
+        defer { if let value { json = .object([(key, value.json)]) } }
+        yield &value
         return
       }
       json = .null
@@ -26,26 +27,27 @@ extension JSONValue {
     }
   }
 
-  /// The element at this offset. Assigning nil removes it, and assigning at the count appends. Any other offset that is
-  /// out of range, or one in what is no array, gives nil and ignores what is assigned.
+  /// The element at this offset. Assigning nil removes it. A value that is assigned outside the array is added at the
+  /// nearer end, and assigning one to what is no array makes it one.
   public subscript(offset: Int) -> JSONValue? {
     get {
       guard case .array(let elements) = json, elements.indices ~= offset else { return nil }
       return JSONValue(json: elements[offset])
     }
     _modify {
-      guard case .array(var elements) = json, 0...elements.count ~= offset else {
-        var nothing: JSONValue?
-        yield &nothing
+      guard case .array(var elements) = json else {
+        var value: JSONValue?
+        defer { if let value { json = .array([value.json]) } }
+        yield &value
         return
       }
       json = .null
-      let isThere = offset < elements.count
+      let (isThere, start) = (elements.indices ~= offset, min(max(offset, 0), elements.count))
       var value: JSONValue? =
         isThere ? JSONValue(json: exchange(&elements[offset], with: .null)) : .none
       defer {
         elements.replaceSubrange(
-          offset..<offset + (isThere ? 1 : 0), with: value.map { [$0.json] } ?? [])
+          start..<start + (isThere ? 1 : 0), with: value.map { [$0.json] } ?? [])
         json = .array(elements)
       }
       yield &value
@@ -66,7 +68,7 @@ extension JSONValue? {
     }
   }
 
-  /// The element at this offset. Assigning the first where there is no value makes an array.
+  /// The element at this offset. Assigning one where there is no value makes an array.
   public subscript(offset: Int) -> JSONValue? {
     get { self?[offset] }
     _modify {
