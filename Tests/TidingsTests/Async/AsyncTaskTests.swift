@@ -60,6 +60,23 @@ import Testing
     #expect(events.all == ["start 1", "end 1", "start 4", "end 4"])
   }
 
+  @Test func newestMergesOnItsWayToAnotherActor() async {
+    actor Store {
+      var updates: [Update<Int>] = []
+
+      func add(_ update: Update<Int>) { updates.append(update) }
+    }
+    defer { ann.stopObserving() }
+    let (count, store) = (Var(0), Store())
+    let handle = ann.observe(count).task(.newest, with: store) { store, update in
+      store.add(update)
+    }
+    for number in 1...2_000 { count <- number }
+    await handle.flush()
+    let updates = await store.updates
+    #expect(updates.map(\.old) == [0] + updates.dropLast().map(\.new) && updates.last?.new == 2_000)
+  }
+
   @Test func newestMergesChangesAndTheirAuthors() async {
     defer { ann.stopObserving() }
     let (names, bob) = (VarList<String>(), Person("bob"))
