@@ -11,6 +11,8 @@ extension Transaction {
       serial == other.serial && thread == other.thread
     }
 
+    package var isInHandler: Bool { depth > 0 }
+
     /// Whether it is in a handler that the code at `other` may have set off, and not in that code itself.
     package func isInHandler(after other: Position) -> Bool {
       sharesCall(with: other) && (steps > other.steps || depth > other.depth)

@@ -17,6 +17,8 @@ final class Timeline {
   private var groupStep: UndoStep?
   /// The last step of the action that is under way, and whether a group may still take it in.
   private var latest: (step: UndoStep, canJoinGroup: Bool)?
+  /// Where the last edit was made, unless an undo or a redo has come since. It is in the last step to undo.
+  private var lastEdit: Transaction.Position?
   /// The step that the last undo or redo has filled, and the outermost call that it was made in.
   private var reversal: (step: UndoStep, serial: UInt64)?
 
@@ -31,13 +33,33 @@ final class Timeline {
   }
 
   /// The step for an edit. Releasing a step may run user code, so those that go are added to `dropped`.
-  func stepForEdit(continuing: Bool, limit: Int, _ ledgers: Ledgers, dropped: inout [UndoStep])
+  func step(
+    for commit: Commit, continuing: Bool, limit: Int, _ ledgers: Ledgers, dropped: inout [UndoStep]
+  )
     -> UndoStep
   {
     dropped += exchange(&redos, with: [])
     reversal = nil
-    if let groupStep { return groupStep }
-    if continuing, groupDepth == 0, let latest { return latest.step }
+    let step =
+      openStep(for: commit, continuing: continuing)
+      ?? addStep(limit: limit, ledgers, dropped: &dropped)
+    lastEdit = commit.position
+    return step
+  }
+
+  private func openStep(for commit: Commit, continuing: Bool) -> UndoStep? {
+    guard groupDepth == 0 else { return groupStep }
+    if let latest { return continuing ? latest.step : nil }
+    // A handler that begins a later action of the same outermost call is answering the earlier one.
+    guard commit.reason == .edit, commit.position.isInHandler,
+      lastEdit?.sharesCall(with: commit.position) == true,
+      case let step?? = undos.last
+    else { return nil }
+    latest = (step, false)
+    return step
+  }
+
+  private func addStep(limit: Int, _ ledgers: Ledgers, dropped: inout [UndoStep]) -> UndoStep {
     let step = UndoStep(owner: number, ledgers)
     undos.append(step)
     if undos.count - first > limit {
@@ -52,7 +74,7 @@ final class Timeline {
   /// Uses up the next step to undo or redo. A group that is open goes on in a new step.
   func takeStep(for reason: ChangeSet.Reason) -> UndoStep? {
     let step = reason == .redo ? redos.popLast() : undos.count > first ? undos.removeLast() : nil
-    if step != nil { (groupStep, latest, reversal) = (nil, nil, nil) }
+    if step != nil { (groupStep, latest, lastEdit, reversal) = (nil, nil, nil, nil) }
     return step
   }
 
@@ -78,7 +100,8 @@ final class Timeline {
   /// Returns the steps, for the caller to release.
   func clear() -> [UndoStep] {
     let steps = undos.compactMap { $0 } + redos
-    (undos, first, redos, groupStep, latest, reversal) = ([], 0, [], nil, nil, nil)
+    (undos, first, redos) = ([], 0, [])
+    (groupStep, latest, lastEdit, reversal) = (nil, nil, nil, nil)
     return steps
   }
 

@@ -16,9 +16,9 @@ public struct UndoResult: Equatable, Sendable {
 /// history.undo(by: ann)
 /// ```
 ///
-/// A step is one ``ChangeSet``, or a group of them. Without `by:`, each method means the model's own edits,
-/// which are those that named no author. The history holds the model and the authors weakly, so the model
-/// may own it.
+/// A step is one ``ChangeSet`` with what a feed's handlers change in answer, or a group of those. Without `by:`, each
+/// method means the model's own edits, which are those that named no author. The history holds the model
+/// and the authors weakly, so the model may own it.
 public final class UndoHistory {
   private let recorder: UndoRecorder
 

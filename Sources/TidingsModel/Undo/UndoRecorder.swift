@@ -109,7 +109,8 @@ final class UndoRecorder: LogReader {
       touch(timeline)
       step =
         step
-        ?? timeline.stepForEdit(continuing: isContinued, limit: limit, ledgers, dropped: &dropped)
+        ?? timeline.step(
+          for: commit, continuing: isContinued, limit: limit, ledgers, dropped: &dropped)
       step?.add(edit, of: record)
       if index.route(to: target.member) == nil { step?.endedOutside.insert(target.id) }
     }

@@ -109,6 +109,48 @@ import TidingsModel
     #expect(!history.canUndo(by: ann))
   }
 
+  @Test func whatAFeedsHandlerChangesJoinsTheStepOfTheEdit() throws {
+    let feed = try ChangeFeed(board)
+    bob.observe(feed) { [board] in
+      if $0.reason == .edit && $0.edits[0].key != "count" { board.count.value += 1 }
+    }
+    for name in ["a", "b"] { board.name.set(name, as: ann) }
+    #expect(
+      history.undo(by: ann).skipped.isEmpty && board.name.value == "a" && board.count.value == 1)
+    history.undo(by: ann)
+    #expect(board.name.value == "" && board.count.value == 0 && !history.canUndo(by: ann))
+    history.redo(by: ann)
+    #expect(board.name.value == "a" && board.count.value == 1)
+  }
+
+  @Test func eachAuthorsStepGetsTheAnswerToTheirOwnEdit() throws {
+    let (feed, card) = (try ChangeFeed(board), self[1])
+    bob.observe(feed) { [board] set in
+      if set.edits[0].key == "name" { board.count.value = 5 }
+      if set.edits[0].key == "title" { card.tags.append("edited") }
+    }
+    withBatch {
+      board.name.set("Trip", as: ann)
+      card.title.set("Pack", as: bob)
+    }
+    history.undo(by: ann)
+    #expect(board.name.value == "" && !history.canUndo(by: ann) && card.title.value == "Pack")
+    history.undo(by: bob)
+    #expect(card.title.value != "Pack" && !history.canUndo(by: bob))
+  }
+
+  @Test func whatIsAssignedToAVarIsUndoneWithItsCause() {
+    let (card, outside) = (self[1], Var(0))
+    bob.observe(board.name).assign(to: card.title)
+    bob.observe(outside).assign(to: board.count)
+    let title = card.title.value
+    board.name <- "Trip"
+    outside.set(3, as: ann)
+    #expect(card.title.value == "Trip" && history.undo(by: ann).didChange && board.count.value == 0)
+    history.undo()
+    #expect(board.name.value == "" && card.title.value == title && !history.canUndo())
+  }
+
   @Test func editThatWasUndoneNoLongerBlocks() {
     board.name.set("a", as: ann)
     board.name.set("b", as: ann)
