@@ -26,13 +26,13 @@ final class Flattening<Element> {
     closures.takeMarks { for outer in $0.slots { renewSection(at: outer, retiring: &retired) } }
     readers.read()
     stopRecordingReads()
-    for outer in exchange(&due.content, with: []) { reseatRows(at: outer) }
+    for outer in exchange(&due.content, with: []) { gatherRows(at: outer) }
     guard all.gathering.isTouched else { return }
     let (order, sections) = (closures.origin.order, sections)
     all.apply { outer, inner in
       (order.offset(of: outer) ?? .max, sections[outer]?.rows.order.offset(of: inner) ?? .max)
     } didPut: { ticket, slot in
-      sections[ticket.outer]?.seats[ticket.inner] = Int32(slot)
+      sections[ticket.outer]?.wholeSlots[ticket.inner] = Int32(slot)
     }
     extendLifetime(retired)
   }
@@ -45,18 +45,18 @@ final class Flattening<Element> {
       return due.content.append(outer)
     }
     if let old = sections.replace(at: outer, with: list.map { Section($0.rows, read: $0.read) }) {
-      for slot in old.seats where slot >= 0 { all.gathering.takeOut(Int(slot)) }
+      for slot in old.wholeSlots where slot >= 0 { all.gathering.takeOut(Int(slot)) }
       retired.append(old)
     }
     if list == nil { readers.clear(outer) } else { readers.force(outer) }
   }
 
-  private func reseatRows(at outer: Int) {
+  private func gatherRows(at outer: Int) {
     guard let section = sections[outer] else { return }
     let elements = (knownObject(section.rows) as Rows<Element>).elements
     for (inner, news) in section.takeNews() {
-      section.seats.grow(toHold: inner, with: -1)
-      let slot = Int(exchange(&section.seats[inner], with: -1))
+      section.wholeSlots.grow(toHold: inner, with: -1)
+      let slot = Int(exchange(&section.wholeSlots[inner], with: -1))
       if slot >= 0 { all.gathering.takeOut(slot) }
       guard let element = elements[inner] else { continue }
       all.put(element, ticket: (outer, inner), formerSlot: slot < 0 ? nil : slot, news: news)
@@ -70,7 +70,7 @@ private final class Section {
   private let read: () -> Void
   @exclusivity(unchecked) private var seenVersion: UInt64 = 0
   /// By inner slot, the row's slot in the whole list, or -1.
-  @exclusivity(unchecked) var seats: [Int32] = []
+  @exclusivity(unchecked) var wholeSlots: [Int32] = []
   @exclusivity(unchecked) var hasMoved = false
 
   init(_ rows: RowIndex, read: @escaping () -> Void) { (self.rows, self.read) = (rows, read) }

@@ -21,7 +21,7 @@ final class Grouping<Key: Hashable, Element> {
   private let keys: SlotTable<Few<Key>>
   @exclusivity(unchecked) private var bucketsByKey: [Key: Bucket] = [:]
   /// By the origin's slot, the buckets that the row is in and its slot in each.
-  @exclusivity(unchecked) private var seats: [Few<(bucket: Bucket, slot: Int)>] = []
+  @exclusivity(unchecked) private var memberships: [Few<(bucket: Bucket, slot: Int)>] = []
   /// Counts the edits of `buckets`.
   private var round = 0
 
@@ -36,14 +36,14 @@ final class Grouping<Key: Hashable, Element> {
     stopRecordingReads()
     closures.takeMarks { marks in
       var touched: [Bucket] = []
-      seats.grow(toHold: marks.news.count - 1, with: Few())
-      for row in marks.slots { reseat(row, news: marks.news[row], touching: &touched) }
+      memberships.grow(toHold: marks.news.count - 1, with: Few())
+      for row in marks.slots { regroup(row, news: marks.news[row], touching: &touched) }
       apply(touched)
     }
   }
 
-  private func reseat(_ row: Int, news: RowHistory.News, touching touched: inout [Bucket]) {
-    for (bucket, slot) in exchange(&seats[row], with: Few()) {
+  private func regroup(_ row: Int, news: RowHistory.News, touching touched: inout [Bucket]) {
+    for (bucket, slot) in exchange(&memberships[row], with: Few()) {
       if !bucket.members.gathering.isTouched { touched.append(bucket) }
       bucket.members.gathering.takeOut(slot)
       bucket.lastOut = (row, slot)
@@ -73,7 +73,7 @@ final class Grouping<Key: Hashable, Element> {
       // A list that has died can't say that its observers have gone.
       if bucket.list == nil { extendLifetime(bucket.members.rows.unannounced.take()) }
       bucket.members.apply(rank: { (order.offset(of: $0.outer) ?? .max, 0) }) { ticket, slot in
-        seats[ticket.outer].append((bucket, slot))
+        memberships[ticket.outer].append((bucket, slot))
       }
       if bucket.slot == nil {
         buckets.put(bucket, ticket: (round, added.count), formerSlot: nil, news: .born)
