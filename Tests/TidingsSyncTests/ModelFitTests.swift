@@ -21,6 +21,8 @@ struct ModelFitTests {
 
       let box = Var(Box())
     }
+    final class Swapping: VarContainer { var title = Var("") }
+    #expect(refusal(of: Swapping()).hasPrefix("title: This member is declared with var"))
     let (card, board) = (Card(id: 1), Board())
     board.cards <- [card]
     board.archive <- [card]

@@ -6,8 +6,6 @@ package final class Coder {
   let encoder: JSONEncoder
   let decoder: JSONDecoder
   package let schemas: SchemaFinder
-  /// Whether a value that has a Var inside is an error, since nobody would hear that change (M4).
-  package var refusesHiddenVars = false
   /// Gives the values to save, in place of those that members have now.
   var pastValue: ((any MemberSource) -> Any)?
 

@@ -84,7 +84,7 @@ extension Coder {
     -> JSON
   {
     do {
-      if !refusesHiddenVars || Value.self == String.self || _isPOD(Value.self) {
+      if !schemas.refusesUnheardParts || Value.self == String.self || _isPOD(Value.self) {
         return try encode(value, at: path())
       }
       return try encodeRefusingVars(value, at: path())

@@ -36,7 +36,7 @@ final class FileScribe: LogReader, ModelSide {
       encoder: encoder.map(JSONEncoder.init(copying:))
         ?? JSONEncoder(matching: decoder ?? JSONDecoder()),
       decoder: decoder ?? JSONDecoder(matching: encoder ?? JSONEncoder()), mindsSkipping: false)
-    coder.refusesHiddenVars = true
+    coder.schemas.refusesUnheardParts = true
     do {
       index = try ModelIndex.of(model, for: self)
       if try coder.schemas.enter(model, at: ModelPath()).schema.field(for: Migrator.key) != nil {

@@ -15,6 +15,8 @@ package final class Schema: @unchecked Sendable {
   package let identified: (any IdentifiedContainer.Type)?
   /// The properties that `@Observable` tracks, and that are neither members nor transient.
   private(set) var skippedProperties: [String] = []
+  /// The name of a member that could be given another Var, list or container.
+  private(set) var replaceableMember: String?
 
   /// Each option, with the way to the member that it is about.
   private var options: [(effect: VarOption.Effect, access: Field.Access?)] = []
@@ -49,6 +51,7 @@ package final class Schema: @unchecked Sendable {
       if let access = accesses[index] {
         let field = Field(property.name, index: fields.count, access, effects: effects[index])
         try add(field, at: path[property.name])
+        if property.isReplaceable { replaceableMember = replaceableMember ?? property.name }
       } else if holdsState(types[index]) {
         throw Self.hidden(in: types[index], property, at: path)
       } else {

@@ -14,6 +14,8 @@ package final class SchemaFinder {
   private var recent: [Schema] = []
   /// Whether the model is being saved or followed, so that what is skipped goes missing.
   private let mindsSkipping: Bool
+  /// Whether it is an error if the JSON could change with no edit: by a member's replacement, or a Var inside a value (M4).
+  package var refusesUnheardParts = false
 
   package init(mindsSkipping: Bool) { self.mindsSkipping = mindsSkipping }
 
@@ -27,6 +29,11 @@ package final class SchemaFinder {
     if schema?.fits(container, options: options) != true {
       schema = try find(container, options: options, at: path)
       if let index { recent[index] = schema! } else { recent.append(schema!) }
+    }
+    if refusesUnheardParts, let name = schema!.replaceableMember {
+      throw path[name].error(
+        "This member is declared with var, and nobody would hear of its replacement. Declare it with let, and set "
+          + "what is in it. To replace a container, keep it in a Var that is a .child.")
     }
     try schema!.searchPlainProperties(of: container, at: path)
     return (schema!, path)

@@ -9,6 +9,8 @@ struct StoredProperty {
   let type: Any.Type
   /// False if it is `weak` or `unowned`.
   let isStrong: Bool
+  /// Whether it is declared with `var`, and is no wrapper's storage. `Mirror` can't tell, and then this is false.
+  private(set) var isReplaceable = false
   /// Whether `@Observable` tracks it.
   private(set) var isObserved = false
   /// How many superclasses up it is declared, and its position there.
@@ -43,6 +45,7 @@ struct StoredProperty {
     type = fieldType(Swift.type(of: object), number, &facts)
     (name, isStrong) = (facts.name.map { String(cString: $0) } ?? "", facts.isStrong)
     facts.free?(facts.name)
+    isReplaceable = facts.isVar && !Self.isWrapper(type)
     offset = isStrong ? fieldOffset(Swift.type(of: object), number) : nil
   }
 

@@ -55,7 +55,7 @@ final class Binder {
     decoder.nonConformingFloatDecodingStrategy = .convertFromString(
       positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
     (self.model, coder) = (model, Coder(encoder: encoder, decoder: decoder, mindsSkipping: false))
-    coder.refusesHiddenVars = true
+    coder.schemas.refusesUnheardParts = true
   }
 
   func state(of object: AnyObject) -> ContainerState? {

@@ -23,6 +23,26 @@ import Testing
       errors.map { ($0?.underlyingError as? VarContainerError)?.keyPath } == ["inner", "$version"])
   }
 
+  @Test func memberThatCouldBeReplacedIsRefusedButStillSavesAsJSON() throws {
+    final class Address: VarContainer { @ObservableVar var city = "" }
+    final class Moving: VarContainer { var address = Address() }
+    final class Renaming: VarContainer { private(set) var name = Var("") }
+    final class Retagging: VarContainer { var tags = VarList<String>() }
+    let models: [String: any VarContainer] = [
+      "address": Moving(), "name": Renaming(), "tags": Retagging(),
+    ]
+    for (name, model) in models {
+      let error = #expect(throws: FileError.self) { try scratch.open(model) }
+      #expect(
+        error?.kind == .unfitModel
+          && error?.reason.hasPrefix(name + ": This member is declared with var") == true)
+      #expect(#expect(throws: VarContainerError.self) { try PatchFeed(model) }?.keyPath == name)
+      #expect(try model.restore(fromJSON: model.jsonData()).unknownKeys.isEmpty)
+    }
+    #expect(scratch.names().isEmpty)
+    _ = try scratch.open(Address())
+  }
+
   @Test func valueThatCannotBeSavedKeepsItsLastOneAndTheRestIsSaved() async throws {
     let board = Board()
     let file = try scratch.open(board)

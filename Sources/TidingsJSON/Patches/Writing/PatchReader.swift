@@ -15,7 +15,7 @@ final class PatchReader: LogReader {
   private var debt: Debt?
 
   init(of model: any VarContainer, _ coder: Coder, for channel: Channel) throws {
-    (self.coder, self.channel, coder.refusesHiddenVars) = (coder, channel, true)
+    (self.coder, self.channel, coder.schemas.refusesUnheardParts) = (coder, channel, true)
     _ = try withoutTracking { try coder.save(model, in: nil, at: ModelPath()) }
     index = try ModelIndex.of(model, for: self)
   }
