@@ -55,7 +55,9 @@ func benchmarkTransforms() async {
       onOther: true), shared({ source, other in source.switchMap { _ in other } }, onOther: true))
 }
 
-private func sends(on target: Messenger<Int>, after first: Messenger<Int>, keeping kept: [AnyObject])
+private func sends(
+  on target: Messenger<Int>, after first: Messenger<Int>, keeping kept: [AnyObject]
+)
   -> Work
 {
   first.send(0)
