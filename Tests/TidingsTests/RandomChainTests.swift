@@ -53,7 +53,7 @@ import Testing
       #expect(heard == wanted, "seed \(seed)")
       #expect(zip(shared.messages, shared.names).map { "\($0)\($1)" } == wanted, "seed \(seed)")
       (messages, endings) = (messages + wanted.count, endings + (handle.isActive ? 0 : 1))
-      withExtendedLifetime(observer) {}
+      withExtendedLifetime((observer, people, forms)) {}
     }
     #expect(messages > count * 3 && endings > count / 10)
   }
