@@ -136,13 +136,14 @@ import Testing
       return source
     }
     var shared = asSource ? left.switchMap(make) : nil
-    let handle =
+    var handle: ObservationHandle? =
       shared.map { ann.observe($0) { _ in } } ?? ann.observe(left).switchMap(make) { _ in }
     for number in 1...2 { left.send(number) }
     #expect(made.map { $0.object != nil } == [false, true])
-    handle.cancel()
+    let watched = WeakAuthor(handle)
+    handle.take()?.cancel()
     shared = nil
-    #expect(made[1].object == nil)
+    #expect(made[1].object == nil && watched.object == nil)
   }
 
   @Test func switchRefusesASourceThatItFeeds() {

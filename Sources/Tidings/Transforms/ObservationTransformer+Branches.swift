@@ -52,20 +52,21 @@ extension ObservationTransformer {
     _ select: @escaping (Message) -> Source?
   ) -> ObservationTransformer<Source.Message> {
     ObservationTransformer<Source.Message>(observed) { handle, next in
-      let current = LockedSlot<ObservationHandle>()
+      // Weak, since the flush outlives the observation, and debug builds have the inner handle hold the outer one.
+      let current = LockedSlot<WeakBox>()
       let step = Step.switchMap(select) { source, inlet in
         let (inner, receive, channel) = (
           ObservationHandle(), inlet.receive, source.messenger.channel
         )
         inner.serve(handle)
-        current.replace(with: inner)
+        current.replace(with: WeakBox(inner))
         source.messenger.add(inner, ownedBy: nil) { if handle.admitsMessage() { receive($0, $1) } }
         channel.onFinish(of: inner, inlet.finish)
         if channel.isFinished { inlet.finish() }
         return Cancelling(inner)
       }
       connect(handle, step.connect(next))
-      handle.onFlush { await current.value?.flush() }
+      handle.onFlush { await (current.value?.object as? ObservationHandle)?.flush() }
     }
   }
 }
