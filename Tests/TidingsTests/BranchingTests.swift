@@ -150,7 +150,9 @@ import Testing
     var loop: Mapper<TransformSource<Messenger<Int>, Int>, Int>?
     loop = left.switchMap { _ in loop as Messenger<Int>? }.map { $0 }
     #expect(diagnostics { left.send(1) } == [.cycle])
+    let watched = WeakAuthor(loop)
     loop = nil
+    #expect(watched.object == nil)
   }
 
   @Test func assignSetsAVarAsTheMessagesAuthor() {

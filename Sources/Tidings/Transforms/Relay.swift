@@ -73,13 +73,13 @@ final class Relay<Output> {
     observe(origin.channel, as: handle, into: inlet)
   }
 
-  /// Observes a second origin, for as long as the result lives. One that this source feeds is refused.
-  func branch<Input>(to origin: some MessageSource<Input>, into inlet: Inlet<Input>) -> AnyObject {
-    let branch = Branch(origin: origin)
+  /// Observes a second origin, for as long as the result lives. One that this source feeds is refused, with nil.
+  func branch<Input>(to origin: some MessageSource<Input>, into inlet: Inlet<Input>) -> AnyObject? {
     if feeds(origin) {
       reportRingOfOrigins(in: channel.conduit!.source())
-      return branch.observation
+      return nil
     }
+    let branch = Branch(origin: origin)
     self.branch = branch
     #if DEBUG
       channel.debugLabel.branch = origin.erasedLabel

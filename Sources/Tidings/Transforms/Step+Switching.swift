@@ -1,8 +1,8 @@
 extension Step {
   /// Passes on the messages of the source that `select` gave last. `follow` begins to observe one, and returns an object
-  /// whose release ends that.
+  /// whose release ends that, or nil if it refuses the source.
   static func switchMap<Source: MessageSource<Output>>(
-    _ select: @escaping (Input) -> Source?, follow: @escaping (Source, Inlet<Output>) -> AnyObject
+    _ select: @escaping (Input) -> Source?, follow: @escaping (Source, Inlet<Output>) -> AnyObject?
   ) -> Step {
     Step { next in
       let state = Switch(finish: next.finish)
@@ -28,7 +28,7 @@ private final class Switch {
 
   init(finish: @escaping () -> Void) { self.finish = finish }
 
-  func turn(to new: AnyObject?, follow: (_ finish: @escaping () -> Void) -> AnyObject) {
+  func turn(to new: AnyObject?, follow: (_ finish: @escaping () -> Void) -> AnyObject?) {
     // Observing the same source anew would miss its messages that are waiting.
     guard new !== source else { return }
     turns += 1
@@ -38,7 +38,11 @@ private final class Switch {
     // Releasing and observing may run user code, and so lead to a later turn.
     guard new != nil, turn == turns else { return }
     let started = follow { [weak self] in self?.finishSource(of: turn) }
-    if turn == turns { observation = started }
+    if turn == turns {
+      observation = started
+      // A source that was refused holds this switch.
+      if started == nil { (source, isSourceOpen) = (nil, false) }
+    }
     extendLifetime(old)
   }
 
