@@ -64,6 +64,16 @@ extension VarList {
   }
 
   /// A nil offset stands for the end.
+  @inlinable @inline(__always)
+  func add(_ element: Element, at offset: Int?, as author: AnyAuthor?) {
+    guard canSendAtOnce else { return perform(inserting: element, at: offset, as: author) }
+    let count = variable.storage.value.count
+    let offset = offset ?? count
+    checkOffset(offset, count: count, allowingEnd: true)
+    variable.storage.value.insert(element, at: offset)
+    sendAtOnce(ListChange(removals: [], insertions: [(offset, element)]), as: author)
+  }
+
   @usableFromInline
   func perform(inserting element: Element, at offset: Int?, as author: AnyAuthor?) {
     perform(as: author) { elements in

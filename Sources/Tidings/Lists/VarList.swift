@@ -62,8 +62,7 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   /// Adds `element` at the end.
   @inlinable
   public func append(_ element: Element, as author: AnyAuthor? = nil) {
-    guard canSendAtOnce else { return perform(inserting: element, at: nil, as: author) }
-    insert(element, at: variable.storage.value.count, as: author)
+    add(element, at: nil, as: author)
   }
 
   /// Adds `newElements` at the end, in one change.
@@ -75,10 +74,7 @@ public final class VarList<Element>: Messenger<ListChange<Element>>, ListSource 
   /// Adds `element` at `offset`, which may be the end.
   @inlinable
   public func insert(_ element: Element, at offset: Int, as author: AnyAuthor? = nil) {
-    guard canSendAtOnce else { return perform(inserting: element, at: offset, as: author) }
-    checkOffset(offset, count: variable.storage.value.count, allowingEnd: true)
-    variable.storage.value.insert(element, at: offset)
-    sendAtOnce(ListChange(removals: [], insertions: [(offset, element)]), as: author)
+    add(element, at: offset, as: author)
   }
 
   /// Removes the element at `offset`, and returns it.
