@@ -22,8 +22,7 @@ final class Flattening<Element> {
   /// Catches up with the outer list, which must be up to date, and with the inner ones.
   func update() {
     var retired: [Section] = []
-    closures.update()
-    closures.takeMarks { for outer in $0.slots { renewSection(at: outer, retiring: &retired) } }
+    closures.takeChangedSlots { renewSection(at: $0, retiring: &retired) }
     readers.read()
     stopRecordingReads()
     for outer in exchange(&due.content, with: []) { gatherRows(at: outer) }
